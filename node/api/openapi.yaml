@@ -1,0 +1,303 @@
+openapi: 3.1.0
+info:
+  title: QuON game API
+  version: "1"
+  description: |
+    Play in a QuON mesh from any language, through a running `quon node`.
+
+    From loopback, with a loopback `Host`, every call is allowed. From anywhere else, calls that change something need
+    the daemon's token, and so do reads if the mesh has a key. A request with another site's `Origin` is always refused.
+    Lengths are metres and times are seconds. Request bodies are JSON, at most 524,288 bytes; unknown keys are refused.
+servers:
+  - url: http://127.0.0.1:8080
+security:
+  - {}
+  - bearer: []
+  - queryToken: []
+paths:
+  /v1/state:
+    get:
+      operationId: getState
+      summary: The player and its neighbours
+      parameters:
+        - $ref: "#/components/parameters/player"
+      responses:
+        "200":
+          description: The state now.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/State"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/position:
+    put:
+      operationId: move
+      summary: Move or teleport the avatar
+      description: The avatar goes on at the velocity given until the next move. The bot stops steering it, for good.
+      parameters:
+        - $ref: "#/components/parameters/player"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Move"}
+            example: {x: 120, y: 80, velocity: {x: 5, y: 0}}
+      responses:
+        "204": {description: Moved.}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/messages:
+    post:
+      operationId: send
+      summary: Send a game message to the area of interest or to one neighbour
+      parameters:
+        - $ref: "#/components/parameters/player"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Message"}
+            example: {text: hello}
+      responses:
+        "200":
+          description: Queued for sending.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Sent"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/meta:
+    patch:
+      operationId: describe
+      summary: Change what neighbours are told about the player
+      description: A string sets a key, null removes it, and other keys stay. The whole may take 512 bytes.
+      parameters:
+        - $ref: "#/components/parameters/player"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/MetaPatch"}
+            example: {name: scout}
+      responses:
+        "200":
+          description: The metadata after the change.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Meta"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/events:
+    get:
+      operationId: events
+      summary: WebSocket of events, which also takes commands
+      description: |
+        Each frame is one JSON object with a `type`. The daemon sends `Event`s, starting with an `enter` for everyone in
+        view. Per peer the order is one `enter`, then moves and messages, then one `leave`. Between moves, a peer is at
+        `position + velocity * elapsed`.
+
+        The client may send `Command`s. One that fails is answered with an `error` event, and the socket stays open.
+        The daemon closes the socket with code 1001 when the player leaves the mesh: connect again to follow the next.
+      parameters:
+        - $ref: "#/components/parameters/player"
+      responses:
+        "101": {description: The WebSocket is open.}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/openapi.yaml:
+    get:
+      operationId: describeAPI
+      summary: This file
+      security: [{}]
+      responses:
+        "200": {description: The OpenAPI document.}
+  /healthz:
+    get:
+      operationId: health
+      summary: The process is up
+      security: [{}]
+      responses:
+        "200": {description: Up.}
+  /readyz:
+    get:
+      operationId: ready
+      summary: Every player has joined, or the one named by `player`
+      security: [{}]
+      parameters:
+        - $ref: "#/components/parameters/player"
+      responses:
+        "200": {description: Joined.}
+        default: {$ref: "#/components/responses/Error"}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Prometheus metrics, which hold no positions and no peer IDs
+      security: [{}]
+      responses:
+        "200": {description: The Prometheus exposition format.}
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer}
+    queryToken:
+      type: apiKey
+      in: query
+      name: token
+      description: For GET only, because a browser cannot give a WebSocket a header.
+  parameters:
+    player:
+      name: player
+      in: query
+      description: Which of the daemon's players, counted from 0.
+      schema: {type: integer, minimum: 0, default: 0}
+  responses:
+    Error:
+      description: |
+        400 bad input; 401 token missing or wrong; 403 other origin, or control from elsewhere of a daemon with no token;
+        404 no such player, neighbour or path; 405 wrong method; 413 too large; 429 too many WebSockets; 503 not joined.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+  schemas:
+    ID:
+      type: string
+      description: A libp2p peer ID.
+      pattern: "^12D3KooW[1-9A-HJ-NP-Za-km-z]+$"
+    Point:
+      type: object
+      required: [x, "y"]
+      additionalProperties: false
+      properties:
+        x: {type: number}
+        "y": {type: number}
+    Meta:
+      type: object
+      description: A player's own words about itself, so untrusted text. By convention `name`; bots set `activity`.
+      additionalProperties: {type: string}
+    MetaPatch:
+      type: object
+      additionalProperties: {type: [string, "null"]}
+    State:
+      type: object
+      required: [id, player, players, ready, controlled, join, position, velocity, meta, neighbors]
+      additionalProperties: false
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        player: {type: integer, description: Which of the daemon's players this is.}
+        players: {type: integer, description: How many players the daemon runs.}
+        ready: {type: boolean, description: The player has joined.}
+        controlled: {type: boolean, description: "The API has moved, named or spoken for this player, so it stays in the mesh."}
+        join: {type: string, description: What others pass to `--join`.}
+        world:
+          type: object
+          description: Absent until a joiner has adopted the mesh's world.
+          required: [size, aoi, effective_aoi]
+          additionalProperties: false
+          properties:
+            size: {type: number, description: "Coordinates run from 0 to this, inclusive."}
+            aoi: {type: number, description: Radius of the area of interest.}
+            effective_aoi: {type: number, description: The radius served now. Crowd limits shrink it.}
+        position: {$ref: "#/components/schemas/Point"}
+        velocity: {$ref: "#/components/schemas/Point"}
+        meta: {$ref: "#/components/schemas/Meta"}
+        neighbors:
+          type: array
+          items: {$ref: "#/components/schemas/Neighbor"}
+    Neighbor:
+      type: object
+      required: [id, position, velocity, roles, in_view, meta]
+      additionalProperties: false
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        position: {$ref: "#/components/schemas/Point"}
+        velocity: {$ref: "#/components/schemas/Point"}
+        roles:
+          type: array
+          items: {enum: [aoi, binding, soft]}
+        in_view: {type: boolean, description: Between its `enter` and its `leave`.}
+        meta: {$ref: "#/components/schemas/Meta"}
+    Move:
+      type: object
+      required: [x, "y"]
+      additionalProperties: false
+      properties:
+        type: {const: move, description: Needed on the WebSocket only.}
+        x: {type: number}
+        "y": {type: number}
+        velocity: {$ref: "#/components/schemas/Point", description: Absent means standing still.}
+    Message:
+      type: object
+      description: At most 65,536 bytes if reliable, else 1,100.
+      additionalProperties: false
+      oneOf:
+        - required: [text]
+        - required: [base64]
+      properties:
+        type: {const: message, description: Needed on the WebSocket only.}
+        text: {type: string, description: Sent as UTF-8.}
+        base64: {type: string, contentEncoding: base64}
+        to: {$ref: "#/components/schemas/ID", description: Absent means everyone in the area of interest.}
+        reliable: {type: boolean, default: true}
+    Sent:
+      type: object
+      required: [copies]
+      additionalProperties: false
+      properties:
+        copies: {type: integer, description: How many neighbours it was sent to.}
+    Command:
+      required: [type]
+      oneOf:
+        - $ref: "#/components/schemas/Move"
+        - $ref: "#/components/schemas/Message"
+    Event:
+      oneOf:
+        - $ref: "#/components/schemas/MotionEvent"
+        - $ref: "#/components/schemas/MessageEvent"
+        - $ref: "#/components/schemas/LeaveEvent"
+        - $ref: "#/components/schemas/OverflowEvent"
+        - $ref: "#/components/schemas/ErrorEvent"
+    MotionEvent:
+      type: object
+      required: [type, id, position, velocity]
+      additionalProperties: false
+      properties:
+        type: {enum: [enter, move]}
+        id: {$ref: "#/components/schemas/ID"}
+        position: {$ref: "#/components/schemas/Point"}
+        velocity: {$ref: "#/components/schemas/Point"}
+        meta: {$ref: "#/components/schemas/Meta", description: "When present, it replaces what was known."}
+    MessageEvent:
+      type: object
+      required: [type, id, base64, reliable, latency_s]
+      additionalProperties: false
+      properties:
+        type: {const: message}
+        id: {$ref: "#/components/schemas/ID", description: The sender.}
+        base64: {type: string, contentEncoding: base64}
+        text: {type: string, description: "The same bytes, present if they are UTF-8. The game traffic of bots never is."}
+        reliable: {type: boolean}
+        latency_s: {type: number, description: From sending to arrival.}
+        missed: {type: integer, description: Unreliable messages of this sender that were lost just before.}
+    LeaveEvent:
+      type: object
+      required: [type, id]
+      additionalProperties: false
+      properties:
+        type: {const: leave}
+        id: {$ref: "#/components/schemas/ID"}
+    OverflowEvent:
+      type: object
+      description: The client read too slowly and events were dropped.
+      required: [type, missed]
+      additionalProperties: false
+      properties:
+        type: {const: overflow}
+        missed: {type: integer}
+    ErrorEvent:
+      type: object
+      required: [type, error, status]
+      additionalProperties: false
+      properties:
+        type: {const: error}
+        error: {type: string}
+        status: {type: integer, description: The HTTP status that the same request would have got.}
+    Error:
+      type: object
+      required: [error]
+      additionalProperties: false
+      properties:
+        error: {type: string, description: "What is wrong, and how to mend it."}
