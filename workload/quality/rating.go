@@ -1,0 +1,149 @@
+// Package quality estimates how a game feels to its player from what the network does to it.
+//
+// It holds the Game Rating Factor of Denieffe, Carrig, Marshall and Picovici ("A Game Assessment Metric
+// for the Online Gamer"), and the two older scores that they compare it with. The paper gives no formula
+// for its impairments, so those of the E-model (ITU-T G.107) stand in. The default constants are
+// assumptions: Fit replaces them with ones learned from ratings.
+package quality
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"time"
+)
+
+const (
+	// unimpairedGRF is the paper's GRF_MAX; only experience lifts a rating above it.
+	unimpairedGRF = 90
+	highestGRF    = 100
+	maxExperience = 10
+	// MaxDelay is the longest delay or jitter that can be scored.
+	MaxDelay = time.Minute
+)
+
+// Conditions is what one player plays under.
+type Conditions struct {
+	// Delay is one way: half of a ping.
+	Delay time.Duration
+	// Jitter is as RFC 3550 defines it.
+	Jitter time.Duration
+	// Loss is the share of messages that never arrive, from 0 to 1.
+	Loss float64
+	// BurstRatio is the mean length of a run of losses over that of random loss. 0 stands for 1: random.
+	BurstRatio float64
+	// Client is the impairment by the player's equipment (IGCD), in rating points from 0 to 100.
+	Client float64
+	// Server is the impairment by whatever hosts the game (IGS), in rating points from 0 to 100.
+	Server float64
+	// Experience is the player's own allowance (A), from 0 to 10.
+	Experience float64
+}
+
+// Validate names every figure that is out of range.
+func (c Conditions) Validate() error {
+	return errors.Join(
+		within("one-way delay in ms", milliseconds(c.Delay), 0, milliseconds(MaxDelay)),
+		within("jitter in ms", milliseconds(c.Jitter), 0, milliseconds(MaxDelay)),
+		within("loss as a share (5% is 0.05)", c.Loss, 0, 1),
+		within("burst ratio", c.BurstRatio, 0, 100),
+		within("client impairment", c.Client, 0, highestGRF),
+		within("server impairment", c.Server, 0, highestGRF),
+		within("experience", c.Experience, 0, maxExperience),
+	)
+}
+
+// Terms are the parts of the paper's equation 4, in rating points.
+type Terms struct {
+	// Client is IGCD.
+	Client float64 `json:"client"`
+	// Delay, Jitter and Loss add up to IN.
+	Delay  float64 `json:"delay"`
+	Jitter float64 `json:"jitter"`
+	Loss   float64 `json:"loss"`
+	// Server is IGS.
+	Server float64 `json:"server"`
+	// Experience is A, the only term that raises the rating.
+	Experience float64 `json:"experience"`
+}
+
+// GRF returns the Game Rating Factor, from 0 to 100.
+func (t Terms) GRF() float64 {
+	return min(max(unimpairedGRF-t.Client-t.Delay-t.Jitter-t.Loss-t.Server+t.Experience, 0), highestGRF)
+}
+
+// Terms returns what each of the conditions costs a player of this kind of game.
+func (w Weights) Terms(c Conditions) Terms {
+	delay := delayImpairment(milliseconds(c.Delay) / w.DelayThreshold)
+	// A game hides jitter by holding messages back, so jitter costs what that much more delay would.
+	buffered := delayImpairment((milliseconds(c.Delay) + w.Jitter*milliseconds(c.Jitter)) / w.DelayThreshold)
+	return Terms{
+		Client:     w.Client * c.Client,
+		Delay:      w.Delay * delay,
+		Jitter:     w.Delay * (buffered - delay),
+		Loss:       w.Loss * lossImpairment(c, w.LossRobustness),
+		Server:     w.Server * c.Server,
+		Experience: w.Experience * c.Experience,
+	}
+}
+
+// MOS returns the mean opinion score expected under the conditions.
+func (w Weights) MOS(c Conditions) float64 { return MOS(w.Terms(c).GRF()) }
+
+// delayImpairment is the E-model's Idd, for a delay given in multiples of the threshold.
+func delayImpairment(thresholds float64) float64 {
+	if thresholds <= 1 {
+		return 0
+	}
+	softened := func(x float64) float64 { return math.Pow(1+math.Pow(x, 6), 1.0/6) }
+	x := math.Log2(thresholds)
+	return 25 * (softened(x) - 3*softened(x/3) + 2)
+}
+
+// lossImpairment is the E-model's Ie-eff for a codec that impairs nothing by itself.
+func lossImpairment(c Conditions, robustness float64) float64 {
+	percent, burst := 100*c.Loss, c.BurstRatio
+	if burst == 0 {
+		burst = 1
+	}
+	return 95 * percent / (percent/burst + robustness)
+}
+
+// MOS maps a Game Rating Factor to a mean opinion score from 1 to 5.
+// The paper's equation 5 is misprinted; this form reproduces its Table 1.
+func MOS(grf float64) float64 {
+	switch {
+	case grf < 0:
+		return 1
+	case grf > highestGRF:
+		return 5
+	}
+	// The cubic dips just under 1 for ratings below 6.5.
+	return max(1, 1+0.035*grf+7e-6*grf*(grf-60)*(100-grf))
+}
+
+// Satisfaction returns the band of the paper's Table 1 that a Game Rating Factor falls in.
+func Satisfaction(grf float64) string {
+	switch {
+	case grf >= 90:
+		return "very satisfied"
+	case grf >= 80:
+		return "satisfied"
+	case grf >= 70:
+		return "some users dissatisfied"
+	case grf >= 60:
+		return "many users dissatisfied"
+	case grf >= 50:
+		return "nearly all users dissatisfied"
+	}
+	return "below every band"
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
+
+func within(name string, value, low, high float64) error {
+	if value >= low && value <= high {
+		return nil
+	}
+	return fmt.Errorf("%s is %g; it must be from %g to %g", name, value, low, high)
+}
