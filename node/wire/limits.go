@@ -15,4 +15,8 @@ const (
 	MaxMessage = MaxReliable + 1024
 	// MaxMeta is the longest description that a player can give of itself.
 	MaxMeta = 512
+	// MaxWorld is the widest world, in metres. Positions are single precision: 3 cm at this size.
+	MaxWorld = 1e6
+	// MaxSpeed is the highest speed along either axis, in metres per second.
+	MaxSpeed = 320
 )

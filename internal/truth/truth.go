@@ -1,0 +1,194 @@
+// Package truth scores what the nodes of a mesh believe against where they really are.
+// The simulator, the swarm and the observer all use it, so that their figures mean the same.
+package truth
+
+import (
+	"slices"
+	"time"
+
+	"github.com/quon/quon/geom"
+	"github.com/quon/quon/internal/result"
+	"github.com/quon/quon/node/wire"
+	"github.com/quon/quon/quadtree"
+)
+
+// Grace is how long a node that is not ready stays out of the score.
+const Grace = 5 * time.Second
+
+// Counts reports whether a node is scored, as viewer and as target. One that fails to join lowers the score.
+func Counts(ready bool, age time.Duration) bool { return ready || age >= Grace }
+
+// View is one live node at the instant being scored.
+type View struct {
+	ID wire.ID
+	// Pos is the node's own position, which is the truth.
+	Pos     geom.Point
+	Counted bool
+	// Side is the node's side of a partition. A link between two sides is not live.
+	Side         int
+	Activity     string
+	EffectiveAoI float64
+	Neighbors    []Belief
+}
+
+// Belief is a neighbour that a node lists to its application.
+type Belief struct {
+	ID    wire.ID
+	Pos   geom.Point
+	Roles wire.Roles
+}
+
+// Scorer scores one instant after another, reusing its memory. The zero value is ready.
+type Scorer struct {
+	// OnDrift, if set, receives the drift of every true AoI pair that is known.
+	OnDrift func(metres float64)
+	// OnGhost, if set, receives every listed neighbour that has no View.
+	OnGhost func(id wire.ID)
+
+	index   map[wire.ID]int32
+	tree    quadtree.Tree[int32]
+	parent  []int32
+	size    []int32
+	beliefs []belief
+	// missing[missingFrom[i]:missingFrom[i+1]] is what view i misses.
+	missing     []int
+	missingFrom []int
+}
+
+// belief is what the viewer being scored holds of one target; viewer is that view's index plus one.
+type belief struct {
+	viewer int32
+	pos    geom.Point
+}
+
+type tally struct {
+	nodes, connected, aware, pairs, known, ghosts int
+	drift, reach                                  float64
+}
+
+// Score fills in every figure of a Second but the time, the latency and the rates.
+// With no counted view every share is 0: a mesh that cannot be seen is not a perfect one.
+func (s *Scorer) Score(views []View, aoi float64) result.Second {
+	s.reset(views)
+	var t tally
+	for i := range views {
+		if views[i].Counted {
+			t.nodes++
+			t.reach += views[i].EffectiveAoI
+			s.scoreLinks(views, int32(i), &t)
+			s.scoreAoI(views[i].Pos, int32(i), aoi, &t)
+		}
+		s.missingFrom = append(s.missingFrom, len(s.missing))
+	}
+	if t.nodes == 0 {
+		return result.Second{}
+	}
+	n := float64(t.nodes)
+	second := result.Second{
+		Nodes: t.nodes, Connectedness: float64(t.connected) / n, Awareness: float64(t.aware) / n, PairAwareness: 1,
+		AoINeighbors: float64(t.pairs) / n, EffectiveAoI: t.reach / n, GhostsPerNode: float64(t.ghosts) / n,
+		Drift: t.drift / float64(max(t.known, 1)),
+	}
+	if t.pairs > 0 {
+		second.PairAwareness = float64(t.known) / float64(t.pairs)
+	}
+	components, largest := s.components(views)
+	second.Components, second.LargestComponent = components, float64(largest)/n
+	return second
+}
+
+// Missing returns the indexes of the views that view i missed in the last Score, until the next.
+func (s *Scorer) Missing(i int) []int { return s.missing[s.missingFrom[i]:s.missingFrom[i+1]] }
+
+func (s *Scorer) reset(views []View) {
+	if s.index == nil {
+		s.index = make(map[wire.ID]int32, len(views))
+	}
+	clear(s.index)
+	s.tree.Reset()
+	s.parent, s.missing, s.missingFrom = s.parent[:0], s.missing[:0], append(s.missingFrom[:0], 0)
+	s.beliefs, s.size = zeroed(s.beliefs, len(views)), zeroed(s.size, len(views))
+	for i := range views {
+		s.index[views[i].ID] = int32(i)
+		s.parent = append(s.parent, int32(i))
+		if views[i].Counted {
+			s.tree.Insert(views[i].Pos, int32(i))
+		}
+	}
+}
+
+func zeroed[T any](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}
+
+func (s *Scorer) scoreLinks(views []View, i int32, t *tally) {
+	connected := false
+	for k := range views[i].Neighbors {
+		b := &views[i].Neighbors[k]
+		j, alive := s.index[b.ID]
+		if !alive {
+			t.ghosts++
+			if s.OnGhost != nil {
+				s.OnGhost(b.ID)
+			}
+			continue
+		}
+		s.beliefs[j] = belief{i + 1, b.Pos}
+		if views[j].Side == views[i].Side {
+			connected = true
+			s.parent[s.root(j)] = s.root(i)
+		}
+	}
+	if connected {
+		t.connected++
+	}
+}
+
+func (s *Scorer) scoreAoI(pos geom.Point, i int32, aoi float64, t *tally) {
+	before := len(s.missing)
+	for target := range s.tree.Range(pos, aoi) {
+		if target.Value == i {
+			continue
+		}
+		t.pairs++
+		b := s.beliefs[target.Value]
+		if b.viewer != i+1 {
+			s.missing = append(s.missing, int(target.Value))
+			continue
+		}
+		drift := b.pos.Dist(target.Pos)
+		t.known++
+		t.drift += drift
+		if s.OnDrift != nil {
+			s.OnDrift(drift)
+		}
+	}
+	if len(s.missing) == before {
+		t.aware++
+	}
+}
+
+func (s *Scorer) root(i int32) int32 {
+	for s.parent[i] != i {
+		s.parent[i] = s.parent[s.parent[i]]
+		i = s.parent[i]
+	}
+	return i
+}
+
+func (s *Scorer) components(views []View) (count int, largest int32) {
+	for i := range views {
+		if !views[i].Counted {
+			continue
+		}
+		root := s.root(int32(i))
+		if s.size[root] == 0 {
+			count++
+		}
+		s.size[root]++
+		largest = max(largest, s.size[root])
+	}
+	return count, largest
+}

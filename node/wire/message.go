@@ -1,0 +1,150 @@
+package wire
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// Parts says which parts a message holds. They follow each other in the order of these bits.
+type Parts uint16
+
+// The parts of a message. The frequent ones come first, so that the set usually takes one byte.
+const (
+	HasUpdate Parts = 1 << iota
+	HasQuery
+	HasOffers
+	HasContacts
+	HasGame
+	HasSeek
+	HasAck
+	HasHello
+	HasMeta
+	HasAnswer
+	HasBye
+	hasInspect
+	hasSnapshot
+
+	overlayParts = hasInspect - 1
+)
+
+// PartNames names each part of a player's message, indexed by its bit.
+var PartNames = [...]string{"update", "query", "offers", "contacts", "game", "seek", "ack", "hello", "meta", "answer", "bye"}
+
+// Sizes counts bytes per part, indexed like PartNames. The set of parts counts toward the first.
+type Sizes [len(PartNames)]uint64
+
+// Message is everything one player tells another in one datagram or one stream record.
+// Only the fields that Parts names mean anything. After Parse, byte slices point into the input.
+type Message struct {
+	Parts  Parts
+	Update Update
+	Query  Query
+	// Offers are players that the receiver may need as neighbours.
+	Offers []Entry
+	// Contacts are players anywhere in the world, for routing and for finding islands.
+	Contacts []Entry
+	Game     Game
+	Seek     Seek
+	// Ack is the nonce of a Seek that the sender has taken over.
+	Ack    uint32
+	Hello  Hello
+	Meta   []byte
+	Answer Answer
+	Bye    Bye
+}
+
+// Has reports whether the message holds any of the given parts.
+func (m *Message) Has(p Parts) bool { return m.Parts&p != 0 }
+
+// Append encodes m after b, and adds the length of each part to sizes.
+func (m *Message) Append(b []byte, sizes *Sizes) []byte {
+	start := len(b)
+	b = binary.AppendUvarint(b, uint64(m.Parts))
+	for rest := m.Parts; rest != 0; rest &= rest - 1 {
+		switch rest & -rest {
+		case HasUpdate:
+			b = m.Update.append(b)
+		case HasQuery:
+			b = m.Query.append(b)
+		case HasOffers:
+			b = appendEntries(b, m.Offers)
+		case HasContacts:
+			b = appendEntries(b, m.Contacts)
+		case HasGame:
+			b = appendBytes(binary.AppendUvarint(b, uint64(m.Game.Seq)), m.Game.Data)
+		case HasSeek:
+			b = m.Seek.append(b)
+		case HasAck:
+			b = binary.BigEndian.AppendUint32(b, m.Ack)
+		case HasHello:
+			b = m.Hello.append(b)
+		case HasMeta:
+			b = appendBytes(b, m.Meta)
+		case HasAnswer:
+			b = append(binary.BigEndian.AppendUint32(b, m.Answer.Nonce), m.Answer.Hops)
+		case HasBye:
+			b = append(b, byte(m.Bye))
+		}
+		sizes[bits.TrailingZeros16(uint16(rest))] += uint64(len(b) - start)
+		start = len(b)
+	}
+	return b
+}
+
+// Parse decodes b into m, reusing m's slices. It returns ErrMalformed unless b is exactly one valid message.
+func (m *Message) Parse(b []byte) error {
+	r := reader{rest: b}
+	m.Parts = Parts(r.uvarint(uint64(overlayParts)))
+	r.require(m.Parts != 0)
+	m.Offers, m.Contacts = m.Offers[:0], m.Contacts[:0]
+	for rest := m.Parts; rest != 0; rest &= rest - 1 {
+		switch rest & -rest {
+		case HasUpdate:
+			m.Update.parse(&r)
+		case HasQuery:
+			m.Query.parse(&r)
+		case HasOffers:
+			m.Offers = parseEntries(&r, m.Offers)
+		case HasContacts:
+			m.Contacts = parseEntries(&r, m.Contacts)
+		case HasGame:
+			m.Game = Game{Seq: uint16(r.uvarint(1<<16 - 1)), Data: r.bytes(MaxReliable)}
+		case HasSeek:
+			m.Seek.parse(&r)
+		case HasAck:
+			m.Ack = r.uint32()
+		case HasHello:
+			m.Hello.parse(&r)
+		case HasMeta:
+			m.Meta = r.bytes(MaxMeta)
+		case HasAnswer:
+			m.Answer = Answer{Nonce: r.uint32(), Hops: r.uint8()}
+		case HasBye:
+			m.Bye = Bye(r.upTo(uint8(ByeFull)))
+		}
+	}
+	return r.finish()
+}
+
+// Game is a payload of the application.
+type Game struct {
+	// Seq counts the session's reliable or unreliable messages, each on their own, and wraps.
+	Seq  uint16
+	Data []byte
+}
+
+// Answer ends a Seek. The offers beside it are the seeker's neighbours, as far as the sender knows them.
+type Answer struct {
+	Nonce uint32
+	Hops  uint8
+}
+
+// Bye says why the sender is about to close a link that the receiver may still want.
+type Bye uint8
+
+const (
+	// ByeLeaving means that the sender leaves the world. The offers beside it are its neighbours.
+	ByeLeaving Bye = iota
+	// ByeFull means that the sender has no room for the receiver.
+	ByeFull
+)
