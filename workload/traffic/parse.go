@@ -1,0 +1,141 @@
+package traffic
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// maxEntries bounds one YAML mapping, whose keys the decoder compares pair by pair.
+const maxEntries = 2048
+
+// keyError is a mistake under a key, which parse turns into a line number.
+type keyError struct {
+	path []string
+	err  error
+}
+
+func (e *keyError) Error() string { return strings.Join(e.path, ".") + ": " + e.err.Error() }
+
+// under places err below a key. It keeps nil.
+func under(key string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if inner, ok := errors.AsType[*keyError](err); ok {
+		return &keyError{append([]string{key}, inner.path...), inner.err}
+	}
+	return &keyError{[]string{key}, err}
+}
+
+func badKey(key, format string, args ...any) error { return under(key, fmt.Errorf(format, args...)) }
+
+// parse reads the text of a profile. It finds the profiles of categories with include.
+func parse(text []byte, include func(name string) (*Profile, error)) (*Profile, error) {
+	root, err := parseDocument(text)
+	if err != nil {
+		return nil, err
+	}
+	var file File
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.KnownFields(true)
+	err = decoder.Decode(&file)
+	if file.Version > Version { // before complaining of keys that a later version added
+		return nil, fmt.Errorf("line %d: version %d needs a newer release; this one reads version %d",
+			lineOf(root, []string{"version"}), file.Version, Version)
+	}
+	if err != nil {
+		return nil, plainError(err)
+	}
+	profile, err := compile(&file, include)
+	if mistake, ok := errors.AsType[*keyError](err); ok {
+		return nil, fmt.Errorf("line %d: %w", lineOf(root, mistake.path), err)
+	}
+	return profile, err
+}
+
+func parseDocument(text []byte) (*yaml.Node, error) {
+	var document, second yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		return nil, errors.New("the file is empty")
+	} else if err != nil {
+		return nil, plainError(err)
+	}
+	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) {
+		return nil, errors.New("text follows the profile: a file holds one YAML document")
+	}
+	root := document.Content[0]
+	if root.Kind != yaml.MappingNode {
+		return nil, fmt.Errorf("line %d: a profile is YAML keys, starting with \"version: %d\"", root.Line, Version)
+	}
+	return root, checkNodes(root)
+}
+
+// checkNodes refuses what the decoder would take in silence. {6: 4,57} is valid YAML for {6: 4, 57: null}.
+func checkNodes(node *yaml.Node) error {
+	var number float64
+	switch {
+	case node.Kind == yaml.AliasNode:
+		return fmt.Errorf("line %d: aliases are not supported: write the value out", node.Line)
+	case node.Tag == "!!null":
+		return fmt.Errorf("line %d: a key has no value (decimals take a point, not a comma)", node.Line)
+	case node.Tag == "!!float" && node.Decode(&number) == nil && (math.IsNaN(number) || math.Abs(number) > 1e12):
+		return fmt.Errorf("line %d: %s is not a number between -1e12 and 1e12", node.Line, node.Value)
+	case len(node.Content) > 2*maxEntries:
+		return fmt.Errorf("line %d: more than %d entries", node.Line, maxEntries)
+	}
+	for _, child := range node.Content {
+		if err := checkNodes(child); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lineOf follows path as far as the file goes.
+func lineOf(node *yaml.Node, path []string) int {
+	line := node.Line
+	for _, key := range path {
+		parent := node
+		for i, child := range parent.Content {
+			if parent.Kind == yaml.SequenceNode && key == strconv.Itoa(i+1) {
+				node, line = child, child.Line
+			} else if parent.Kind == yaml.MappingNode && i%2 == 0 && child.Value == key {
+				node, line = parent.Content[i+1], child.Line
+			}
+		}
+	}
+	return line
+}
+
+var (
+	unknownKey = regexp.MustCompile(`field (.*) not found in type .*`)
+	wrongType  = regexp.MustCompile(`cannot unmarshal !!(\w+)(.*) into (.*)`)
+	typeNames  = map[string]string{
+		"float64": "a number (decimals take a point)", "int": "a whole number", "bool": "true or false",
+		"string": "text", "time.Duration": "a duration with its unit, such as 250ms",
+	}
+)
+
+// plainError words the decoder's first complaint without Go's type names.
+func plainError(err error) error {
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if list, ok := errors.AsType[*yaml.TypeError](err); ok {
+		message = unknownKey.ReplaceAllString(list.Errors[0], `unknown key "$1"`)
+	}
+	if m := wrongType.FindStringSubmatch(message); m != nil {
+		if wanted, ok := typeNames[m[3]]; ok {
+			return errors.New(strings.Replace(message, m[0], "the value"+m[2]+" should be "+wanted, 1))
+		}
+		return errors.New(strings.Replace(message, m[0], "the value"+m[2]+" has the wrong form for its key", 1))
+	}
+	return errors.New(message)
+}
