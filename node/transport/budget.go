@@ -1,0 +1,42 @@
+package transport
+
+import (
+	"maps"
+	"net/netip"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+// budgets holds a token bucket for each site. It forgets full ones, so its size follows recent use.
+type budgets struct {
+	buckets map[netip.Prefix]*rate.Limiter
+	sweepAt int
+}
+
+func (b *budgets) of(site netip.Prefix, perSecond rate.Limit, burst int) *rate.Limiter {
+	if bucket, ok := b.buckets[site]; ok {
+		return bucket
+	}
+	if len(b.buckets) >= b.sweepAt {
+		now, kept := time.Now(), map[netip.Prefix]*rate.Limiter{}
+		maps.DeleteFunc(b.buckets, func(_ netip.Prefix, bucket *rate.Limiter) bool { return bucket.TokensAt(now) >= float64(burst) })
+		maps.Copy(kept, b.buckets) // a map never shrinks
+		b.buckets, b.sweepAt = kept, 2*len(kept)+16
+	}
+	bucket := rate.NewLimiter(perSecond, burst)
+	b.buckets[site] = bucket
+	return bucket
+}
+
+// tally counts by key, and forgets keys at zero.
+type tally[K comparable] map[K]int
+
+func (t *tally[K]) add(key K, n int) {
+	if *t == nil {
+		*t = tally[K]{}
+	}
+	if (*t)[key] += n; (*t)[key] == 0 {
+		delete(*t, key)
+	}
+}

@@ -1,0 +1,128 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+
+	"github.com/libp2p/go-libp2p/core/sec"
+
+	"github.com/quon/quon/node/wire"
+)
+
+// Target is a peer to dial.
+type Target struct {
+	// ID is the identity that must answer. Zero accepts whoever does.
+	ID   wire.ID
+	Addr wire.Addr
+	// From is the peer that gave Addr. If it is zero, or was never linked, the address policy
+	// assumes the farthest peer that this node has met.
+	From wire.ID
+}
+
+// opened is a path whose far end has proved its identity, but not yet its mesh.
+type opened struct {
+	peer wire.ID
+	path path
+}
+
+// Dial links to a target, and returns after LinkUp. An address is trusted if the operator gave it;
+// any other is hearsay, to which the address policy applies.
+//
+// A mesh without a key saves a round trip: the link is up once the peer has proved its identity, and
+// a refusal comes through LinkDown.
+func (t *Transport) Dial(ctx context.Context, target Target, trusted bool) (*Link, error) {
+	if target.ID == t.id {
+		return nil, ErrSelf
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(t.ctx, func() { cancel(ErrClosed) })()
+	if t.ctx.Err() != nil {
+		return nil, ErrClosed
+	}
+	routes := address(nil).appendUsable(target.Addr, scopeNone)
+	if !trusted {
+		routes = t.believable(target)
+	}
+	attempts := t.directAttempts(target.ID, routes, trusted)
+	if len(attempts) == 0 {
+		t.drops.add(DropDialPolicy)
+		return nil, ErrNoAddress
+	}
+	o, err := firstOf(ctx, attempts)
+	if err != nil {
+		return nil, err
+	}
+	l := t.newLink(o.peer, o.path)
+	l.dialed, l.trusted, l.claims = true, trusted, routes
+	if t.config.MeshKey != "" {
+		l.out.flush(l)
+		greeting, err := t.awaitHello(ctx, o.peer, o.path)
+		if err != nil {
+			return nil, err
+		}
+		l.takeHello(greeting)
+	}
+	up := make(chan struct{})
+	if err := t.start(l, up); err != nil {
+		return nil, err
+	}
+	<-up
+	return l, nil
+}
+
+// directAttempts returns a way to dial each direct route that the socket can reach.
+func (t *Transport) directAttempts(want wire.ID, routes address, trusted bool) (attempts []attempt) {
+	for _, r := range routes {
+		if r.relayed() || !t.socket.reaches(r.endpoint.Addr()) {
+			continue
+		}
+		attempts = append(attempts, func(ctx context.Context) (opened, error) {
+			return t.dialDirect(ctx, want, r.endpoint, trusted)
+		})
+		if r.endpoint.Addr().IsLoopback() {
+			break // the peer is on this host, so no other route can do better
+		}
+	}
+	return attempts
+}
+
+func (t *Transport) dialDirect(ctx context.Context, want wire.ID, to netip.AddrPort, trusted bool) (opened, error) {
+	refund, allowed := func() {}, true
+	if !trusted {
+		refund, allowed = t.policy.chargeDial(to)
+	}
+	if !allowed {
+		t.drops.add(DropDialPolicy)
+		return opened{}, fmt.Errorf("dial %s: %w", to, errDialCap)
+	}
+	config, key := t.handshakeTLS(want)
+	// The connection keeps its context's values for life, so it gets none of the caller's.
+	dialCtx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
+	conn, err := t.quic.Dial(dialCtx, net.UDPAddrFromAddrPort(to), config, quicConfig())
+	if mismatch, ok := errors.AsType[sec.ErrPeerIDMismatch](err); ok {
+		return opened{}, &IdentityError{At: to, Want: mismatch.Expected.String(), Got: mismatch.Actual.String()}
+	}
+	if err != nil {
+		if ctx.Err() != nil {
+			return opened{}, fmt.Errorf("no answer from %s: %w", to, context.Cause(ctx))
+		}
+		return opened{}, fmt.Errorf("dial %s: %w", to, withoutPeerText(err))
+	}
+	refund()
+	peer, err := key.id()
+	if peer == t.id {
+		err = ErrSelf
+	}
+	stream, streamErr := conn.OpenStream()
+	if err := errors.Join(err, withoutPeerText(streamErr)); err != nil {
+		closeConn(conn, codeFailed)
+		return opened{}, err
+	}
+	return opened{peer, newDirectPath(conn, stream)}, nil
+}

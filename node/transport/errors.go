@@ -1,0 +1,95 @@
+package transport
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+
+	"github.com/quon/quon/node/wire"
+)
+
+// Why a dial or a link failed.
+var (
+	ErrSelf      = errors.New("the address is this node's own")
+	ErrClosed    = errors.New("the transport is closed")
+	ErrBusy      = errors.New("the peer takes no more links for now")
+	ErrNoAddress = errors.New("the peer has no address that this node may dial")
+
+	errDialCap      = errors.New("too many dials to this address went unanswered")
+	errTooManyLinks = fmt.Errorf("this node is at its limit of %d links", maxLinks)
+	errStalled      = fmt.Errorf("the peer has let %d bytes of reliable messages pile up", maxQueuedBytes)
+	errMalformed    = errors.New("the peer broke the link protocol")
+)
+
+// closeCode tells the peer why a link ends.
+type closeCode uint32
+
+const (
+	codeDone closeCode = iota
+	codeFailed
+	// A Refusal is a closeCode too.
+)
+
+// Refusal says which setting two nodes disagree on.
+type Refusal closeCode
+
+// The refusals, as the dialler sees them.
+const (
+	WrongVersion Refusal = iota + 16
+	WrongMesh
+	WrongKey
+	KeyNeeded
+	KeyUnexpected
+)
+
+// RefusedError reports that a peer belongs to another mesh. Dialling again will not help.
+type RefusedError struct{ Reason Refusal }
+
+func (e *RefusedError) Error() string {
+	switch e.Reason {
+	case WrongVersion:
+		return fmt.Sprintf("wrong protocol version: the peer does not speak version %d; run the same release as the mesh", wire.Version)
+	case WrongMesh:
+		return "wrong mesh name: the peer belongs to another mesh; check --mesh"
+	case KeyNeeded:
+		return "missing mesh key: the mesh needs one; set --mesh-key or --mesh-key-file"
+	case KeyUnexpected:
+		return "wrong mesh key: the mesh has none; leave out --mesh-key"
+	default:
+		return "wrong mesh key: check --mesh-key or --mesh-key-file"
+	}
+}
+
+// codeFor returns what to tell the peer of err.
+func codeFor(err error) closeCode {
+	if refused, ok := errors.AsType[*RefusedError](err); ok {
+		return closeCode(refused.Reason)
+	}
+	if err != nil {
+		return codeFailed
+	}
+	return codeDone
+}
+
+// errorFor is the reverse of codeFor. A peer's own words never reach the user.
+func errorFor(code closeCode) error {
+	switch reason := Refusal(code); {
+	case code == codeDone:
+		return nil
+	case reason >= WrongVersion && reason <= KeyUnexpected:
+		return &RefusedError{reason}
+	default:
+		return errors.New("the peer gave up the link")
+	}
+}
+
+// IdentityError reports that another node answered than the one that was dialled.
+type IdentityError struct {
+	At        netip.AddrPort
+	Want, Got string
+}
+
+func (e *IdentityError) Error() string {
+	return fmt.Sprintf("the node at %s has peer ID %s, not %s; if it has a new key, join by the new ID or by host:port",
+		e.At, e.Got, e.Want)
+}

@@ -1,0 +1,51 @@
+package transport
+
+import (
+	"bufio"
+	"encoding/binary"
+	"io"
+
+	"github.com/quon/quon/node/wire"
+)
+
+// A stream carries frames: uvarint(length<<2 | kind), then the body.
+type frameKind uint64
+
+const (
+	frameReliable   frameKind = iota
+	frameUnreliable           // on a path without datagrams
+	frameHello                // the first frame; later ones bring a changed address
+
+	kindBits = 2
+)
+
+// readBuffer holds most frames. A longer one gets a buffer of its own, so that idle links stay small.
+const readBuffer = 256
+
+func appendFrame(dst []byte, kind frameKind, body []byte) []byte {
+	return append(binary.AppendUvarint(dst, uint64(len(body))<<kindBits|uint64(kind)), body...)
+}
+
+type frameReader struct{ *bufio.Reader }
+
+func newFrameReader(r io.Reader) frameReader { return frameReader{bufio.NewReaderSize(r, readBuffer)} }
+
+// next returns a frame, whose body is valid until the next call.
+func (r frameReader) next() (frameKind, []byte, error) {
+	header, err := binary.ReadUvarint(r)
+	if err != nil {
+		return 0, nil, err
+	}
+	kind, size := frameKind(header&(1<<kindBits-1)), header>>kindBits
+	if size > wire.MaxMessage || size > wire.MaxDatagram && kind != frameReliable {
+		return 0, nil, errMalformed
+	}
+	if size > readBuffer {
+		body := make([]byte, size)
+		_, err := io.ReadFull(r, body)
+		return kind, body, err
+	}
+	body, err := r.Peek(int(size))
+	_, _ = r.Discard(len(body))
+	return kind, body, err
+}

@@ -1,0 +1,75 @@
+package transport
+
+import (
+	"crypto/ed25519"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"math/big"
+	"time"
+
+	"github.com/libp2p/go-libp2p/core/crypto"
+	"github.com/libp2p/go-libp2p/core/peer"
+	libp2ptls "github.com/libp2p/go-libp2p/p2p/security/tls"
+
+	"github.com/quon/quon/node/wire"
+)
+
+// linkProtocol is the ALPN name of a link. The handshake is otherwise that of libp2p's TLS.
+const linkProtocol = "quon"
+
+// leanCurves leaves out post-quantum key exchange, which doubles the packets of a handshake.
+var leanCurves = []tls.CurveID{tls.X25519}
+
+func newIdentity(key ed25519.PrivateKey) (*libp2ptls.Identity, error) {
+	private, err := crypto.UnmarshalEd25519PrivateKey(key)
+	if err != nil {
+		return nil, fmt.Errorf("identity key: %w", err)
+	}
+	return libp2ptls.NewIdentity(private, libp2ptls.WithCertTemplate(timelessCertificate()))
+}
+
+// timelessCertificate is valid whatever a peer's clock says. libp2p's own fails an hour's difference.
+func timelessCertificate() *x509.Certificate {
+	return &x509.Certificate{
+		SerialNumber: big.NewInt(1),
+		NotBefore:    time.Unix(0, 0),
+		NotAfter:     time.Date(9999, 12, 31, 23, 59, 59, 0, time.UTC),
+	}
+}
+
+// peerKey yields the key that the other end of one handshake proved to own.
+type peerKey <-chan crypto.PubKey
+
+// id returns the peer's ID once the handshake is complete.
+func (k peerKey) id() (wire.ID, error) {
+	key := <-k
+	if key == nil || key.Type() != crypto.Ed25519 {
+		return wire.ID{}, errors.New("the peer's identity is not an Ed25519 key")
+	}
+	raw, err := key.Raw()
+	return wire.ID(raw), err
+}
+
+// handshakeTLS configures one handshake. A zero want accepts any identity.
+func (t *Transport) handshakeTLS(want wire.ID) (*tls.Config, peerKey) {
+	var pinned peer.ID
+	if want != (wire.ID{}) {
+		pinned = want.Peer()
+	}
+	config, key := t.identity.ConfigForPeer(pinned)
+	config.NextProtos = []string{linkProtocol}
+	config.CurvePreferences = leanCurves
+	return config, key
+}
+
+func (t *Transport) serverTLS() *tls.Config {
+	return &tls.Config{
+		SessionTicketsDisabled: true,
+		GetConfigForClient: func(client *tls.ClientHelloInfo) (config *tls.Config, _ error) {
+			config, ticketOf(client.Context()).key = t.handshakeTLS(wire.ID{})
+			return config, nil
+		},
+	}
+}
