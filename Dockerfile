@@ -1,0 +1,20 @@
+ARG GO_IMAGE=golang:1.26.8
+ARG RUNTIME_IMAGE=scratch
+
+FROM ${GO_IMAGE} AS build
+ENV CGO_ENABLED=0
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN ["go", "mod", "download"]
+COPY . .
+RUN ["go", "build", "-trimpath", "-ldflags=-s -w", "-o", "/quon", "./cmd/quon"]
+
+FROM ${RUNTIME_IMAGE}
+COPY --from=build /quon /quon
+USER 65532:65532
+# Other hosts can scrape and probe this port. Control still needs --token.
+ENV QUON_LISTEN=:4001 QUON_HTTP=:8080
+EXPOSE 4001/udp 8080
+HEALTHCHECK --interval=30s --timeout=10s CMD ["/quon", "health"]
+ENTRYPOINT ["/quon"]
+CMD ["node"]

@@ -1,0 +1,40 @@
+groups:
+  - name: quon.alerts
+    rules:
+      # A split that also cuts the observer off looks like a crash, except that DNS still lists the other side.
+      - alert: MeshPartitioned
+        expr: max by (job) (quon_mesh_components) > 1 or max by (job) (quon_mesh_silent_join_addresses) > 0
+        for: 15s
+        labels: {severity: critical}
+        annotations:
+          summary: The mesh is split, or a running container does not answer the observer.
+      - alert: MeshUnobserved
+        expr: absent(quon_mesh_nodes > 0)
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: The observer is down or sees no node, so the other mesh alerts cannot fire.
+      - alert: AwarenessLow
+        expr: avg_over_time(quon_mesh_awareness_ratio[1m]) < 0.99
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: Over 1% of nodes miss someone inside their area of interest.
+      - alert: NodeNotJoined
+        expr: quon_ready == 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: Player {{ $labels.player }} of {{ $labels.instance }} has not joined. Its log says why.
+      - alert: NodeDown
+        expr: up{job="node"} == 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} is in DNS but does not answer scrapes."
+      - alert: HopLatencyHigh
+        expr: histogram_quantile(0.99, job_le:quon_hop_latency_seconds_bucket:rate1m) > 0.5
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: Over 1% of updates take more than 500 ms. The network is slow or the hosts are short of CPU.

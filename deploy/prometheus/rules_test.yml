@@ -1,0 +1,100 @@
+# promtool test rules deploy/prometheus/rules_test.yml
+rule_files: [rules.yml, alerts.yml]
+evaluation_interval: 5s
+group_eval_order: [quon.rules, quon.alerts]
+
+tests:
+  - name: a split fires and clears, and the moment after a crash does not
+    interval: 5s
+    input_series:
+      - {series: 'quon_mesh_components{job="observer"}', values: 1 2 2 1 1 1 2x6 1x6}
+    alert_rule_test:
+      - {eval_time: 20s, alertname: MeshPartitioned}
+      - eval_time: 50s
+        alertname: MeshPartitioned
+        exp_alerts: &partitioned
+          - exp_labels: {severity: critical, job: observer}
+            exp_annotations: {summary: "The mesh is split, or a running container does not answer the observer."}
+      - {eval_time: 70s, alertname: MeshPartitioned}
+
+  - name: a split that hides one side from the observer fires
+    interval: 5s
+    input_series:
+      - {series: 'quon_mesh_components{job="observer"}', values: 1x10}
+      - {series: 'quon_mesh_silent_join_addresses{job="observer"}', values: 3x10}
+    alert_rule_test:
+      - {eval_time: 30s, alertname: MeshPartitioned, exp_alerts: *partitioned}
+
+  - name: an observer that sees nobody is not a healthy mesh
+    interval: 1m
+    input_series:
+      - {series: 'quon_mesh_nodes{job="observer"}', values: 9 9 9 0x3}
+      - {series: 'quon_mesh_awareness_ratio{job="observer"}', values: 1 1 1 0x3}
+    alert_rule_test:
+      - {eval_time: 2m, alertname: MeshUnobserved}
+      - {eval_time: 2m, alertname: AwarenessLow}
+      - eval_time: 5m
+        alertname: MeshUnobserved
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "The observer is down or sees no node, so the other mesh alerts cannot fire."}
+      - eval_time: 6m
+        alertname: AwarenessLow
+        exp_alerts:
+          - exp_labels: {severity: warning, job: observer}
+            exp_annotations: {summary: Over 1% of nodes miss someone inside their area of interest.}
+
+  - name: only the player that is stuck and the container that is silent are named
+    interval: 10s
+    input_series:
+      - {series: 'quon_ready{instance="a",player="0"}', values: 0 1x12}
+      - {series: 'quon_ready{instance="a",player="1"}', values: 0x13}
+      - {series: 'up{job="node",instance="a"}', values: 1x13}
+      - {series: 'up{job="node",instance="b"}', values: 0x13}
+    alert_rule_test:
+      - eval_time: 2m
+        alertname: NodeNotJoined
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, player: "1"}
+            exp_annotations: {summary: Player 1 of a has not joined. Its log says why.}
+      - eval_time: 2m
+        alertname: NodeDown
+        exp_alerts:
+          - exp_labels: {severity: warning, job: node, instance: b}
+            exp_annotations: {summary: b is in DNS but does not answer scrapes.}
+
+  - name: bandwidth is per player and leaves out one that has gone
+    interval: 10s
+    input_series:
+      - {series: 'quon_sent_bytes_total{job="node",player="0"}', values: 0+10000x12}
+      - {series: 'quon_sent_bytes_total{job="node",player="1"}', values: 0+30000x12}
+      - {series: 'quon_sent_bytes_total{job="node",player="2"}', values: 0+100x9 stale}
+      - {series: 'quon_ready{job="node",player="0"}', values: 1x12}
+      - {series: 'quon_ready{job="node",player="1"}', values: 1x12}
+      - {series: 'quon_ready{job="node",player="2"}', values: 1x9 stale}
+    promql_expr_test:
+      - expr: job:quon_sent_bytes:mean_rate1m
+        eval_time: 2m
+        exp_samples: [{labels: 'job:quon_sent_bytes:mean_rate1m{job="node"}', value: 2000}]
+      - expr: job:quon_sent_bytes:max_rate1m
+        eval_time: 2m
+        exp_samples: [{labels: 'job:quon_sent_bytes:max_rate1m{job="node"}', value: 3000}]
+
+  - name: a slow tail fires though the mean is low
+    interval: 10s
+    input_series:
+      - {series: 'quon_hop_latency_seconds_bucket{job="node",le="0.5"}', values: 0+950x24}
+      - {series: 'quon_hop_latency_seconds_bucket{job="node",le="1"}', values: 0+1000x24}
+      - {series: 'quon_hop_latency_seconds_bucket{job="node",le="+Inf"}', values: 0+1000x24}
+      - {series: 'quon_hop_latency_seconds_count{job="node"}', values: 0+1000x24}
+      - {series: 'quon_hop_latency_seconds_sum{job="node"}', values: 0+125x24}
+    promql_expr_test:
+      - expr: job:quon_hop_latency_seconds:mean1m
+        eval_time: 2m
+        exp_samples: [{labels: 'job:quon_hop_latency_seconds:mean1m{job="node"}', value: 0.125}]
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: HopLatencyHigh
+        exp_alerts:
+          - exp_labels: {severity: warning, job: node}
+            exp_annotations: {summary: Over 1% of updates take more than 500 ms. The network is slow or the hosts are short of CPU.}

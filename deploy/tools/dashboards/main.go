@@ -1,0 +1,45 @@
+// Command dashboards writes the Grafana dashboards. Run `go generate ./...` after changing one.
+package main
+
+//go:generate go run .
+
+import (
+	"encoding/json"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+
+	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+)
+
+const outputDir = "../../grafana/dashboards"
+
+func main() {
+	files, err := render()
+	if err != nil {
+		log.Fatal(err)
+	}
+	for path, content := range files {
+		if err := os.WriteFile(path, content, 0o644); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+// render returns the JSON of each dashboard by its path.
+func render() (map[string][]byte, error) {
+	files := map[string][]byte{}
+	for name, builder := range map[string]*dashboard.DashboardBuilder{"mesh": mesh(), "node": node(), "workload": workload()} {
+		built, err := builder.Uid("quon-" + name).Build()
+		if err != nil {
+			return nil, fmt.Errorf("dashboard %s: %w", name, err)
+		}
+		content, err := json.MarshalIndent(built, "", "  ")
+		if err != nil {
+			return nil, fmt.Errorf("dashboard %s: %w", name, err)
+		}
+		files[filepath.Join(outputDir, name+".json")] = append(content, '\n')
+	}
+	return files, nil
+}

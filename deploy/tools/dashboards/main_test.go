@@ -1,0 +1,42 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"testing"
+
+	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+)
+
+func TestCommittedDashboardsAreCurrentAndExplained(t *testing.T) {
+	files, err := render()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for path, want := range files {
+		got, err := os.ReadFile(path)
+		if err != nil || !bytes.Equal(got, want) {
+			t.Fatalf("%s is not current (%v): run `go generate ./...` in deploy/tools", path, err)
+		}
+		var parsed dashboard.Dashboard
+		if err := json.Unmarshal(got, &parsed); err != nil {
+			t.Fatalf("%s: %v", path, err)
+		}
+		if err := parsed.Validate(); err != nil {
+			t.Errorf("%s: %v", path, err)
+		}
+		for _, entry := range parsed.Panels {
+			p := entry.Panel
+			if p == nil {
+				continue
+			}
+			if *p.Description == "" || *p.FieldConfig.Defaults.Unit == "" || len(p.Targets) == 0 {
+				t.Errorf("%s: panel %q needs a description, a unit and a query", path, *p.Title)
+			}
+			if p.GridPos.X+p.GridPos.W > 24 {
+				t.Errorf("%s: panel %q overhangs the grid", path, *p.Title)
+			}
+		}
+	}
+}

@@ -1,0 +1,109 @@
+# A mesh of (REPLICAS + 1) x PLAYERS nodes, with its live map, Prometheus and Grafana. docs/deploy.md lists the settings.
+#
+#   docker compose up --build
+#
+# Above 25 replicas, first raise the host's ARP table, which all containers share. The preflight service checks it.
+#
+#   sudo sysctl -w net.ipv4.neigh.default.gc_thresh2=131072 net.ipv4.neigh.default.gc_thresh3=262144
+
+# Docker answers for the stack's own names. The name of a stopped service must not go on to an outside resolver.
+x-local-dns: &local-dns
+  dns: 127.0.0.1
+  dns_search: .
+
+x-quon: &quon
+  <<: *local-dns
+  image: ${IMAGE:-quon:local}
+  pull_policy: never
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  logging:
+    driver: json-file
+    options: {max-size: 5m, max-file: "2"}
+  depends_on:
+    preflight: {condition: service_completed_successfully}
+
+x-admission: &admission
+  QUON_MESH_KEY: ${MESH_KEY:-}
+  QUON_TOKEN: ${TOKEN:-}
+
+x-players: &players
+  <<: *admission
+  QUON_COUNT: ${PLAYERS:-25}
+  QUON_TRAFFIC: ${TRAFFIC:-}
+  QUON_MOBILITY: ${MOBILITY:-}
+  QUON_SPEED: ${SPEED:-}
+  QUON_GROUP_SIZE: ${GROUP_SIZE:-}
+  QUON_PROTOCOL: ${PROTOCOL:-}
+  QUON_WORLD: ${WORLD:-}
+  QUON_AOI: ${AOI:-}
+  QUON_EMULATE_LATENCY: ${LATENCY:-}
+  QUON_EMULATE_LOSS: ${LOSS:-}
+
+x-member: &member
+  <<: *quon
+  # One DNS name for every container of players. Joiners, the observer and Prometheus all look it up.
+  networks:
+    default:
+      aliases: [mesh]
+  # Each check starts a process, which hundreds of containers cannot afford often. Prometheus notices sooner.
+  healthcheck:
+    test: [CMD, /quon, health]
+    interval: 5m
+
+services:
+  preflight:
+    image: ${IMAGE:-quon:local}
+    build:
+      context: .
+      args: [GO_IMAGE, RUNTIME_IMAGE]
+    command: [doctor, --only, arp, --containers, "${REPLICAS:-7}"]
+    network_mode: host
+    read_only: true
+    cap_drop: [ALL]
+
+  seed:
+    <<: *member
+    environment:
+      <<: *players
+      QUON_RELAY: "true"
+    ports: ["127.0.0.1:${SEED_PORT:-4001}:4001/udp"]
+
+  node:
+    <<: *member
+    environment:
+      <<: *players
+      QUON_JOIN: seed:4001,mesh:4001
+    deploy:
+      replicas: ${REPLICAS:-7}
+
+  observer:
+    <<: *quon
+    command: [observe, --join, "mesh:4001"]
+    environment: *admission
+    ports: ["127.0.0.1:${MAP_PORT:-8081}:8080"]
+
+  prometheus:
+    <<: *local-dns
+    image: ${PROMETHEUS_IMAGE:-prom/prometheus:v3.5.0}
+    command:
+      - --config.file=/etc/prometheus/prometheus.yml
+      - --storage.tsdb.path=/prometheus
+      - --storage.tsdb.retention.time=2d
+    volumes:
+      - ./deploy/prometheus:/etc/prometheus:ro
+      - prometheus:/prometheus
+    ports: ["127.0.0.1:${PROMETHEUS_PORT:-9090}:9090"]
+
+  grafana:
+    image: ${GRAFANA_IMAGE:-grafana/grafana:12.1.1}
+    env_file: deploy/grafana/grafana.env
+    volumes:
+      - ./deploy/grafana/datasource.yml:/etc/grafana/provisioning/datasources/quon.yml:ro
+      - ./deploy/grafana/provider.yml:/etc/grafana/provisioning/dashboards/quon.yml:ro
+      - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
+    ports: ["127.0.0.1:${GRAFANA_PORT:-3000}:3000"]
+
+volumes:
+  prometheus: {}

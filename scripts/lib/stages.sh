@@ -1,0 +1,112 @@
+# shellcheck shell=bash
+# The stages of scripts/compose-test. They share its $nodes, $PLAYERS, $members and $patience.
+
+check_files() {
+  check "promtool passes the configuration and rules" promtool check config deploy/prometheus/prometheus.yml
+  check "promtool passes the rules' unit tests" promtool test rules deploy/prometheus/rules_test.yml
+}
+
+check_image() {
+  local size
+  size=$(inspect '{{.Size}}' "$IMAGE")
+  check "image size: $size B (want < 30 MB)" test "$size" -lt 30000000
+  check "the image does not run as root" test "$(inspect '{{.Config.User}}' "$IMAGE")" = 65532:65532
+}
+
+# resize CONTAINERS: starts or stops containers until that many run players, the seed included.
+resize() {
+  REPLICAS=$(($1 - 1)) compose up --detach --no-build --no-recreate seed node observer prometheus &>>"$scratch/compose.log"
+}
+
+check_steady_state() {
+  local window=$1
+  eventually "$nodes nodes in $members containers form one mesh" "$patience" "$(whole "$nodes")"
+  eventually "every target is up" "$patience" "$(scraped "$members")"
+  sleep "$window"
+  expect "awareness over $window s" "avg_over_time(quon_mesh_awareness_ratio[${window}s])" ">= 0.999"
+  expect "most components in $window s" "max_over_time(quon_mesh_components[${window}s])" "== 1"
+  expect "share of scrapes that succeeded" "avg(avg_over_time(up[${window}s]))" "== 1"
+  expect "series per player" "max(scrape_samples_scraped{job=\"node\"}) / $PLAYERS" "<= 300"
+  if ((PLAYERS == 1)); then
+    expect "largest RSS of a node's container, MB" 'max(process_resident_memory_bytes{job="node"}) / 1e6' "< 25"
+  else
+    figure "largest RSS of a container of $PLAYERS, MB" 'max(process_resident_memory_bytes{job="node"}) / 1e6'
+  fi
+  figure "cores used by players" "sum(rate(process_cpu_seconds_total{job=\"node\"}[${window}s]))"
+  figure "sent B/s per node" "avg(rate(quon_sent_bytes_total[${window}s]))"
+  figure "mean hop latency, s" "sum(rate(quon_hop_latency_seconds_sum[${window}s])) / sum(rate(quon_hop_latency_seconds_count[${window}s]))"
+  figure "mean drift, m" "avg_over_time(quon_mesh_drift_meters[${window}s])"
+  figure "mean MOS" "avg(quon_player_mos)"
+}
+
+lint_scrape() { curl --silent --fail --max-time 20 "http://$1/metrics" | promtool check metrics; }
+
+check_scrapes() {
+  local seed
+  seed=$(containers seed)
+  # shellcheck disable=SC2046
+  check "ports are published on 127.0.0.1 only" test "$(inspect '{{range .NetworkSettings.Ports}}{{range .}}{{println .HostIp}}{{end}}{{end}}' \
+    $(containers seed node observer prometheus) | grep . | sort -u)" = 127.0.0.1
+  check "the image's health check passes" docker exec "$seed" /quon health
+  check "promtool passes a live scrape of a node" lint_scrape "$(inspect '{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}' "$seed"):8080"
+  check "promtool passes a live scrape of the observer" lint_scrape "$(published observer 8080/tcp)"
+}
+
+check_dashboards() {
+  local instance expr count=0 empty=0
+  instance=$(query 'quon_ready{player="0"}' | jq -r '.data.result[0].metric.instance')
+  while IFS= read -r expr; do
+    count=$((count + 1))
+    await 15 holds "$expr" || { empty=$((empty + 1)); echo "      no data: $expr"; }
+  done < <(jq -r '.panels[].targets[]?.expr' deploy/grafana/dashboards/*.json |
+    sed "s/\$instance/$instance/g; s/\$player/0/g; s/\$__rate_interval/40s/g")
+  check "$((count - empty)) of $count dashboard queries return data" test "$count" -gt 0 -a "$empty" = 0
+}
+
+# As on Docker Desktop, the host is left no way to the containers but the seed's published port.
+check_host_joins() {
+  local gateway cut
+  gateway=$(inspect '{{range .NetworkSettings.Networks}}{{.Gateway}}{{end}}' "$(containers seed)")
+  cut="ip saddr $gateway meta l4proto udp drop; ip daddr $gateway meta l4proto udp drop"
+  # shellcheck disable=SC2046
+  firewall desktop "$cut" $(containers node observer)
+  firewall desktop "udp dport 4001 ip saddr $gateway accept; udp sport 4001 ip daddr $gateway accept; $cut" "$(containers seed)"
+  docker cp "$(containers seed):/quon" "$scratch/quon" >/dev/null
+  QUON_MESH_KEY=${MESH_KEY:-} "$scratch/quon" node --join "$(published seed 4001/udp)" --http 127.0.0.1:0 &>"$scratch/host.log" &
+  host_node=$!
+  eventually "a node on the host joins through the published port and is observed" "$patience" "$(whole $((nodes + 1)))"
+  eventually "containers reach it through the seed's relay" "$patience" 'sum(quon_links{path="relayed"}) > 0'
+  kill "$host_node"
+  if wait "$host_node"; then pass "it exits with status 0 on SIGTERM"; else fail "it exits with status $? on SIGTERM"; fi
+  host_node=
+  eventually "the mesh lets it go" "$patience" "$(whole "$nodes")"
+}
+
+check_partition() {
+  local alert='ALERTS{alertname="MeshPartitioned",alertstate="firing"}'
+  expect "partition alerts so far" "count(max_over_time(${alert}[30s])) or vector(0)" "== 0"
+  scripts/compose-partition split
+  eventually "a partition fires the alert" "$patience" "$alert"
+  scripts/compose-partition heal
+  eventually "the halves merge" "$patience" "$(whole "$nodes")"
+  eventually "the alert clears" "$patience" "absent($alert)"
+}
+
+check_scaling() {
+  local more=$((members + 2))
+  resize "$more"
+  eventually "scaling up to $more containers" "$patience" "$(whole $((more * PLAYERS))) and on () $(scraped "$more")"
+  resize "$members"
+  eventually "scaling down to $members containers" "$patience" "$(whole "$nodes") and on () $(scraped "$members")"
+}
+
+check_crash() {
+  local victims=$(((members * 3 + 9) / 10))
+  # Straight to the processes: `docker kill` takes them one by one, and the first would be mended before the last died.
+  # shellcheck disable=SC2046
+  kill -KILL $(inspect '{{.State.Pid}}' $(containers seed node | sed -n "1,${victims}p"))
+  eventually "killing $victims of $members containers, the seed among them, heals" "$patience" "$(whole $(((members - victims) * PLAYERS)))"
+  check "healing took $took ms (want <= 15 s)" test "$took" -le 15000
+  resize "$members"
+  eventually "the killed containers, restarted with new keys, rejoin" "$patience" "$(whole "$nodes")"
+}

@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# Base images made from this machine's own Go and Prometheus, for a host with no container registry.
+# Each is tagged by what it was made from, and kept for the next run.
+
+# import_once NAME KEY LIST_FUNCTION IMPORT_OPTION...: prints the image's name. LIST_FUNCTION prints the paths that go in.
+import_once() {
+  local image
+  image=$1:$(sha256sum <<<"$2" | cut -c1-12)
+  if ! docker image inspect "$image" &>/dev/null; then
+    echo "importing $image" >&2
+    "$3" >"$scratch/paths" || return
+    docker images --quiet "$1" | xargs -r docker rmi --force >/dev/null
+    mkdir -p "$scratch/skeleton"/{tmp,prometheus}
+    chmod 1777 "$scratch/skeleton"/*
+    tar --create --dereference --hard-dereference --exclude=testdata --exclude='*_test.go' --directory "$scratch/skeleton" tmp prometheus \
+      --directory / --files-from <(sed 's,^/,,' "$scratch/paths" | sort -u) |
+      docker import "${@:4}" - "$image" >/dev/null || return
+  fi
+  echo "$image"
+}
+
+# The toolchain, the modules in go.mod, and the compiled packages, so that the Dockerfile builds offline and only links.
+go_paths() {
+  local compiled
+  printf '%s\n' "$(go env GOROOT)"/{VERSION,go.env,bin/go,pkg,src,lib}
+  # shellcheck disable=SC2046
+  go mod download -json $(go mod edit -json | jq -r '.Require[].Path') | jq -r '.Dir, .Zip, (.Zip | sub("zip$"; "ziphash"))' || return
+  find "$(go env GOMODCACHE)/cache/download" -name '*.mod' -o -name '*.info'
+  compiled=$(CGO_ENABLED=0 go list -trimpath -export -deps -f '{{.Export}}' ./cmd/quon | grep .) || return
+  echo "$compiled"
+  # The cache finds each compiled package through a small index file that names it.
+  grep --recursive --include='*-a' --files-with-matches --fixed-strings --file <(sed 's,.*/,,; s,-d$,,' <<<"$compiled") "$(go env GOCACHE)"
+}
+
+go_stand_in() {
+  import_once quon-stand-in-go "$(go version; cat go.mod go.sum)" go_paths \
+    --change "ENV PATH=$(go env GOROOT)/bin GOMODCACHE=$(go env GOMODCACHE) GOCACHE=$(go env GOCACHE) GOPROXY=off GOFLAGS=-buildvcs=false"
+}
+
+prometheus_paths() {
+  command -v prometheus
+  ldd "$(command -v prometheus)" | grep -o '/[^ ]*' || true
+}
+
+prometheus_stand_in() {
+  import_once quon-stand-in-prometheus "$(prometheus --version 2>&1)" prometheus_paths \
+    --change "ENTRYPOINT [\"$(command -v prometheus)\"]" --change 'USER 65534' --change 'WORKDIR /prometheus'
+}
