@@ -1,0 +1,84 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Matrix is a square table of numbers, with NaN for its blank cells.
+type Matrix struct {
+	// Cells[i][j] is the number in row i and column j.
+	Cells [][]float64
+	// Unit is the one that the corner cell states, as in "rtt (ms)". It is empty if there is none.
+	Unit string
+}
+
+// Matrix reads the table as a square of numbers. A row of labels above it and a column of labels to its left may be
+// present; with both, columns are matched to rows by label if the labels are the same.
+func (t *Table) Matrix() (Matrix, error) {
+	first, top := 0, t.header.cells
+	if top == nil && t.hasNumberedHosts() {
+		first, top = 1, t.rows[0].cells
+	}
+	rows := t.rows[first:]
+	n, width := len(rows), 0
+	for _, r := range rows {
+		width = max(width, len(r.cells))
+	}
+	left := 0
+	if label := rows[0].cells[0]; !isValue(label) && !isBlank(label) || len(top) == n+1 {
+		left = 1
+	}
+	// The last column of a lower triangle may be blank throughout.
+	if columns := width - left; columns != n && (columns != n-1 || len(rows[0].cells) > left+1) {
+		return Matrix{}, fmt.Errorf("%s is not square: it has %d rows and %d columns of numbers", t.name, n, columns)
+	}
+	if n*n > maxCells {
+		return Matrix{}, fmt.Errorf("%s: more than the limit of %d cells", t.name, maxCells)
+	}
+	m := Matrix{Cells: make([][]float64, n)}
+	if len(top) == n+1 {
+		_, m.Unit = splitUnit(top[0])
+		top = top[1:]
+	}
+	order := columnOrder(top, rows)
+	for i, r := range rows {
+		m.Cells[i] = make([]float64, n)
+		for j, column := range order {
+			var err error
+			if cell := r.cell(left + column); isBlank(cell) {
+				m.Cells[i][j] = math.NaN()
+			} else if m.Cells[i][j], err = t.number(cell); err != nil {
+				return Matrix{}, t.Errorf(first+i, "column %d: %.60q %w", left+column+1, cell, err)
+			}
+		}
+	}
+	return m, nil
+}
+
+// hasNumberedHosts tells a first row and column that count 0, 1, 2 or 1, 2, 3 beside a corner that is no number.
+func (t *Table) hasNumberedHosts() bool {
+	top := t.rows[0].cells
+	if len(top) < 3 || len(top) != len(t.rows) || isValue(top[0]) || top[1] != "0" && top[1] != "1" {
+		return false
+	}
+	for i := 1; i < len(top); i++ {
+		if top[i] != t.rows[i].cells[0] {
+			return false
+		}
+	}
+	return true
+}
+
+// columnOrder returns, for each row, the column with its label; or the file's order if the labels differ.
+func columnOrder(top []string, rows []row) []int {
+	asSaved, byLabel := make([]int, len(rows)), make([]int, len(rows))
+	for i, r := range rows {
+		asSaved[i], byLabel[i] = i, slices.Index(top, r.cells[0])
+	}
+	if slices.Equal(slices.Sorted(slices.Values(byLabel)), asSaved) {
+		return byLabel
+	}
+	return asSaved
+}
