@@ -1,0 +1,130 @@
+package workload
+
+import (
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"github.com/quon/quon/workload/quality"
+	"github.com/quon/quon/workload/traffic"
+)
+
+const never = time.Duration(math.MaxInt64)
+
+// actor is the part of a player that has traffic: it goes from category to category, talks and listens.
+type actor struct {
+	repertoire *repertoire
+	rng        *rand.Rand
+	playTime   time.Duration
+	leaves     bool
+
+	current   int // index of the category
+	until     time.Duration
+	announced bool
+	// walker is nil when something other than the category moves the player.
+	walker *walker
+
+	client, server flow
+	sequences      [streams]uint16
+	payload        []byte
+
+	audience audience
+	tallies  Tallies
+	recent   recent
+}
+
+func newActor(c *Cast, rng *rand.Rand, now time.Duration) *actor {
+	a := &actor{repertoire: c.repertoire, rng: rng, until: never, server: flow{due: never}}
+	a.playTime, a.leaves = c.repertoire.playTimes.PlayTime(rng)
+	if chain := c.repertoire.profile; len(chain.Categories) > 0 {
+		a.current = chain.SteadyCategory(rng)
+		a.until = now + time.Duration(rng.Float64()*float64(a.stayInProgress()))
+	}
+	if c.atlas != nil {
+		a.walker = newWalker(c.atlas, rng, a.category(), now)
+	}
+	a.startFlows(now)
+	return a
+}
+
+func (a *actor) category() *category { return a.repertoire.categories[a.current] }
+
+// stayInProgress draws the length of the stay that a random moment falls in: a long stay is likelier to
+// be that one, in proportion to its length.
+func (a *actor) stayInProgress() (chosen time.Duration) {
+	const candidates = 128
+	total := 0.0
+	for range candidates {
+		stay, _ := a.category().TimeSpent(a.rng)
+		if total += float64(stay); a.rng.Float64()*total < float64(stay) {
+			chosen = stay
+		}
+	}
+	return chosen
+}
+
+func (a *actor) advance(now time.Duration, avatar Avatar) (next time.Duration) {
+	a.speak(now, avatar)
+	if now >= a.until {
+		a.changeCategory(now)
+	}
+	if !a.announced {
+		a.announced = true
+		avatar.SetActivity(a.category().Name)
+	}
+	if a.walker != nil {
+		a.walker.reviewParty(now, &a.audience)
+	}
+	return min(a.client.due, a.server.due)
+}
+
+func (a *actor) changeCategory(now time.Duration) {
+	before := a.current
+	a.current = a.repertoire.profile.NextCategory(a.current, a.rng)
+	stay, _ := a.category().TimeSpent(a.rng)
+	a.until = now + stay
+	if a.current == before {
+		return
+	}
+	a.announced = false
+	a.startFlows(now)
+	if a.walker != nil {
+		a.walker.begin(now, a.category())
+	}
+}
+
+func (a *actor) host(now time.Duration, players int) {
+	a.audience.seats = players - 1
+	a.startServing(now)
+}
+
+func (a *actor) startFlows(now time.Duration) {
+	a.client = newFlow(a.category().Profile, traffic.Client, a.rng, now)
+	if a.audience.seats > 0 {
+		a.startServing(now)
+	}
+}
+
+func (a *actor) startServing(now time.Duration) {
+	sized, _ := a.category().ForMatch(a.audience.seats + 1) // checkMatch has passed
+	a.server = newFlow(sized, traffic.Server, a.rng, now)
+}
+
+func (a *actor) receive(now time.Duration, m Message) {
+	h, ok := parseHeader(m.Data)
+	if !ok {
+		return
+	}
+	got := arrival{
+		bytes:    len(m.Data),
+		reliable: m.Reliable,
+		latency:  min(max(m.Latency, 0), quality.MaxDelay),
+		missed:   max(m.Missed, 0),
+	}
+	if from := a.audience.peers[m.From]; from != nil {
+		from.hear(h, &got)
+	}
+	s := a.repertoire.subject(h)
+	a.tallies.of(s).receive(got)
+	a.recent.add(now, s, got)
+}

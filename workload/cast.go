@@ -1,0 +1,117 @@
+// Package workload makes a node behave like a player: it moves, joins parties, sends game traffic and
+// tallies what it hears. docs/players.md describes the behaviour.
+//
+// Nothing here has a goroutine, a clock or global randomness, so the simulator, the swarm and the daemon
+// all drive the same Player. Times are durations since an epoch that all players of a mesh share.
+package workload
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/quon/quon/workload/mobility"
+)
+
+// NoTraffic is the Spec.Traffic of players who only move.
+const NoTraffic = "none"
+
+const defaultAoI = 50
+
+// Spec describes the players of one mesh. Players in different processes meet if their specs are equal.
+type Spec struct {
+	// Traffic is a built-in profile such as mmorpg, a profile's file, or NoTraffic. Empty means NoTraffic.
+	Traffic string
+	// Mobility is "not chosen" while its Model and File are empty and its GroupSize is at most 1. Players
+	// with traffic then move as their category does, at Mobility.Speed, and the rest walk between waypoints.
+	// Once chosen it moves every player, and categories only decide what they send.
+	Mobility mobility.Spec
+	// World is the side of the square world in metres. Replayed movement brings its own.
+	World float64
+	// AoI is how far players see, in metres; zero means 50. A party keeps within sight of itself.
+	AoI float64
+	// Seed places the towns and meeting points.
+	Seed uint64
+	// Population is how many players to expect, or zero if nobody knows. Parties form either way. Knowing
+	// it sets the number of towns, and lets parties start at their size instead of splitting down to it.
+	Population int
+	// Match, from 2 to 9, makes every slot that is a multiple of it host a match of so many players. Unless
+	// Mobility is chosen, the slots of a match walk as a group. Player.Host makes one player a host instead.
+	Match int
+}
+
+func (s Spec) mobilityChosen() bool {
+	return s.Mobility.Model != "" || s.Mobility.File != "" || s.Mobility.GroupSize > 1
+}
+
+// Cast is what the players of one Spec share. It may be used from different goroutines.
+type Cast struct {
+	spec  Spec
+	field *mobility.Field
+	// repertoire is nil without traffic, and atlas is nil when the field moves the players.
+	repertoire *repertoire
+	atlas      *atlas
+}
+
+// NewCast checks the spec and reads the files that it names.
+func NewCast(s Spec) (*Cast, error) {
+	s.AoI = cmp.Or(s.AoI, defaultAoI)
+	silent := s.Traffic == "" || strings.EqualFold(s.Traffic, NoTraffic)
+	switch {
+	case !(s.AoI > 0) || math.IsInf(s.AoI, 0):
+		return nil, fmt.Errorf("the AoI radius is %v; it must be above 0", s.AoI)
+	case s.Population < 0:
+		return nil, fmt.Errorf("the population is %d; it cannot be negative", s.Population)
+	case silent && s.Match != 0:
+		return nil, errNothingToServe
+	}
+	c := &Cast{}
+	var err error
+	if !silent {
+		if c.repertoire, err = loadRepertoire(s.Traffic, s.Match); err != nil {
+			return nil, err
+		}
+	}
+	if s.Match != 0 && !s.mobilityChosen() {
+		s.Mobility.GroupSize = s.Match
+	}
+	c.spec = s
+	if c.field, err = mobility.NewField(s.Mobility, s.World, s.Seed); err != nil {
+		return nil, err
+	}
+	if !silent && !s.mobilityChosen() {
+		c.atlas = newAtlas(s, c.repertoire.categories)
+	}
+	return c, nil
+}
+
+var errNothingToServe = errors.New("hosting a match needs a traffic profile, such as quake3")
+
+// World returns the side of the square that the players stay in.
+func (c *Cast) World() float64 { return c.field.World() }
+
+// Player returns a player as it would be found at a random moment of long play. The slot, counted from 0,
+// picks its movement when Mobility decides that; the seed picks everything else.
+func (c *Cast) Player(slot int, seed uint64, now time.Duration) *Player {
+	var source rand.PCG
+	source.Seed(seed, uint64(slot))
+	p := &Player{cast: c, advanced: now}
+	p.firstMove = now + time.Duration(source.Uint64()%uint64(time.Second/movesPerSecond))
+	p.nextMove = p.firstMove
+	if c.repertoire != nil {
+		p.actor = newActor(c, rand.New(rand.NewPCG(source.Uint64(), source.Uint64())), now)
+	}
+	if c.atlas != nil {
+		p.mover = p.actor.walker
+	} else {
+		p.mover = c.field.Mover(slot)
+	}
+	if match := c.spec.Match; match != 0 && slot%match == 0 {
+		p.actor.host(now, match)
+	}
+	return p
+}

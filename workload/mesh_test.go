@@ -1,0 +1,155 @@
+package workload
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/quon/quon/geom"
+	"github.com/quon/quon/workload/mobility"
+)
+
+// unixNow is a daemon's idea of the time.
+const unixNow = 1_800_000_000 * time.Second
+
+func testSpec(profile string) Spec {
+	return Spec{Traffic: profile, Mobility: mobility.Spec{Speed: 5}, World: 1000, Seed: 1}
+}
+
+func newTestCast(t testing.TB, s Spec) *Cast {
+	t.Helper()
+	cast, err := NewCast(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return cast
+}
+
+// sent is a message that a recorder was given; to is zero for a broadcast.
+type sent struct {
+	at       time.Duration
+	to       [32]byte
+	data     []byte
+	reliable bool
+}
+
+// recorder is an avatar with one listener that keeps all it is told.
+type recorder struct {
+	now        time.Duration
+	moveTimes  []time.Duration
+	moves      []geom.Motion
+	sent       []sent
+	activities []string
+	refusal    error
+}
+
+func (r *recorder) Move(pos, vel geom.Point) error {
+	r.moveTimes, r.moves = append(r.moveTimes, r.now), append(r.moves, geom.Motion{Pos: pos, Vel: vel})
+	return nil
+}
+
+func (r *recorder) Broadcast(data []byte, reliable bool) (int, error) {
+	if err := r.Send([32]byte{}, data, reliable); err != nil {
+		return 0, err
+	}
+	return 1, nil
+}
+
+func (r *recorder) Send(to [32]byte, data []byte, reliable bool) error {
+	if r.refusal == nil {
+		r.sent = append(r.sent, sent{r.now, to, slices.Clone(data), reliable})
+	}
+	return r.refusal
+}
+
+func (r *recorder) SetActivity(name string) { r.activities = append(r.activities, name) }
+
+// play calls the player exactly when it asks, for a length of time.
+func (r *recorder) play(p *Player, length time.Duration) *recorder {
+	for end := r.now + length; r.now < end; {
+		r.now = p.Advance(r.now, r)
+	}
+	return r
+}
+
+// idealMesh is an overlay with no faults: once a second it shows each player those within the AoI, and it
+// delivers to them at once.
+type idealMesh struct {
+	now   time.Duration
+	nodes []*idealNode
+}
+
+type idealNode struct {
+	mesh   *idealMesh
+	id     [32]byte
+	player *Player
+	pos    geom.Point
+	view   []*idealNode
+}
+
+// newIdealMesh takes its players from several casts, as if from several processes.
+func newIdealMesh(t testing.TB, s Spec, players int) *idealMesh {
+	m := &idealMesh{now: unixNow}
+	casts := []*Cast{newTestCast(t, s), newTestCast(t, s), newTestCast(t, s)}
+	for i := range players {
+		player := casts[i%len(casts)].Player(i, s.Seed<<32+uint64(i), m.now)
+		m.nodes = append(m.nodes, &idealNode{mesh: m, id: [32]byte{1, byte(i), byte(i >> 8)}, player: player})
+	}
+	return m
+}
+
+func (m *idealMesh) run(length time.Duration) {
+	for end := m.now + length; m.now < end; m.now += time.Second {
+		for _, n := range m.nodes {
+			n.pos = n.player.Motion(m.now).Pos
+		}
+		for _, n := range m.nodes {
+			n.look()
+		}
+		for _, n := range m.nodes {
+			n.player.Advance(m.now, n)
+		}
+	}
+}
+
+func (m *idealMesh) takeTallies() (all Tallies) {
+	for _, n := range m.nodes {
+		all.Merge(n.player.TakeTallies())
+	}
+	return all
+}
+
+func (n *idealNode) sees(other *idealNode) bool {
+	return other != n && other.pos.Dist2(n.pos) <= defaultAoI*defaultAoI
+}
+
+func (n *idealNode) look() {
+	for _, other := range n.view {
+		if !n.sees(other) {
+			n.player.Leave(other.id)
+		}
+	}
+	n.view = n.view[:0]
+	for _, other := range n.mesh.nodes {
+		if n.sees(other) {
+			n.player.Enter(other.id)
+			n.view = append(n.view, other)
+		}
+	}
+}
+
+func (n *idealNode) Move(_, _ geom.Point) error { return nil }
+func (n *idealNode) SetActivity(string)         {}
+
+func (n *idealNode) Broadcast(data []byte, reliable bool) (int, error) {
+	for _, other := range n.view {
+		other.player.Receive(n.mesh.now, Message{From: n.id, Data: data, Reliable: reliable})
+	}
+	return len(n.view), nil
+}
+
+func (n *idealNode) Send(to [32]byte, data []byte, reliable bool) error {
+	i := slices.IndexFunc(n.view, func(other *idealNode) bool { return other.id == to })
+	n.view[i].player.Receive(n.mesh.now, Message{From: n.id, Data: data, Reliable: reliable})
+	return nil
+}

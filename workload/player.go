@@ -1,0 +1,162 @@
+package workload
+
+import (
+	"time"
+
+	"github.com/quon/quon/geom"
+	"github.com/quon/quon/workload/mobility"
+)
+
+const movesPerSecond = 6
+
+// Avatar is the node that a Player acts through. Data is valid only during the call.
+type Avatar interface {
+	Move(pos, vel geom.Point) error
+	// Broadcast sends to everyone in view, and says to how many.
+	Broadcast(data []byte, reliable bool) (copies int, err error)
+	Send(to [32]byte, data []byte, reliable bool) error
+	SetActivity(string)
+}
+
+// Message is a game payload that the Player's node received.
+type Message struct {
+	From     [32]byte
+	Data     []byte
+	Reliable bool
+	Latency  time.Duration
+	// Missed is the number of unreliable messages from this peer that were lost just before.
+	Missed int
+}
+
+// Player is one bot. It is used by one goroutine at a time, and the times given to it never decrease.
+type Player struct {
+	cast  *Cast
+	mover mobility.Mover
+	// actor is nil without traffic.
+	actor               *actor
+	firstMove, nextMove time.Duration
+	advanced            time.Duration
+	suspended           bool
+}
+
+// Motion returns where the player is and how it is moving.
+func (p *Player) Motion(now time.Duration) geom.Motion { return p.mover.At(now) }
+
+// Advance moves the avatar six times a second and sends what is due. It returns when to call again, which
+// is after now. Schedules are absolute: a late call sends what it missed and shifts nothing that follows.
+func (p *Player) Advance(now time.Duration, a Avatar) (next time.Duration) {
+	p.advanced = now
+	if now >= p.nextMove {
+		p.nextMove = p.moveAfter(now)
+		if !p.suspended {
+			m := p.mover.At(now)
+			// Movers stay inside the world, so only a closed node refuses, and its owner knows of that.
+			_ = a.Move(m.Pos, m.Vel)
+		}
+	}
+	if p.actor == nil {
+		return p.nextMove
+	}
+	return min(p.nextMove, p.actor.advance(now, a))
+}
+
+// moveAfter counts from the first move, because a sixth of a second is no whole number of nanoseconds.
+func (p *Player) moveAfter(now time.Duration) time.Duration {
+	intoSecond := (now - p.firstMove) % time.Second
+	moves := intoSecond*movesPerSecond/time.Second + 1
+	return now - intoSecond + (moves*time.Second+movesPerSecond-1)/movesPerSecond
+}
+
+// Teleport puts the player at a point, from which it moves on. The avatar learns of it with the next move.
+func (p *Player) Teleport(now time.Duration, to geom.Point) {
+	to = to.Clamp(p.cast.World())
+	switch {
+	case p.suspended:
+		p.mover = standing(to)
+	case p.cast.atlas != nil:
+		p.actor.walker.setOff(now, to)
+	default:
+		p.mover = p.cast.field.Teleported(p.mover, now, to)
+	}
+}
+
+// Suspend leaves the avatar's position to somebody else for good. The player goes on talking.
+func (p *Player) Suspend() {
+	p.mover, p.suspended = standing(p.mover.At(p.advanced).Pos), true
+	if p.actor != nil {
+		p.actor.walker = nil
+	}
+}
+
+type standing geom.Point
+
+func (s standing) At(time.Duration) geom.Motion { return geom.Motion{Pos: geom.Point(s)} }
+
+// Host makes the player the host of a match of 2 to 9 players, itself included. Besides its own actions, it
+// sends the profile's server side to each of the others: those who have been in its view the longest.
+func (p *Player) Host(now time.Duration, players int) error {
+	if p.actor == nil {
+		return errNothingToServe
+	}
+	if err := p.cast.repertoire.checkMatch(players); err != nil {
+		return err
+	}
+	p.actor.host(now, players)
+	return nil
+}
+
+// Enter tells the player that a peer came into view.
+func (p *Player) Enter(peer [32]byte) {
+	if p.actor != nil {
+		p.actor.audience.enter(peer)
+	}
+}
+
+// Leave tells the player that a peer went out of view, and frees all that it kept on the peer.
+func (p *Player) Leave(peer [32]byte) {
+	if p.actor != nil {
+		p.actor.audience.leave(peer)
+	}
+}
+
+// Receive tallies a message. Payloads that are not a bot's are ignored, as is everything without traffic.
+func (p *Player) Receive(now time.Duration, m Message) {
+	if p.actor != nil {
+		p.actor.receive(now, m)
+	}
+}
+
+// PlayTime returns how long the player means to stay, counted from its start, if its profile says.
+func (p *Player) PlayTime() (time.Duration, bool) {
+	if p.actor == nil {
+		return 0, false
+	}
+	return p.actor.playTime, p.actor.leaves
+}
+
+// Activity returns the name of the player's category. It is empty without traffic.
+func (p *Player) Activity() string {
+	if p.actor == nil {
+		return ""
+	}
+	return p.actor.category().Name
+}
+
+// TakeTallies returns what the player sent and received since the last call, and starts counting anew.
+func (p *Player) TakeTallies() Tallies {
+	if p.actor == nil {
+		return nil
+	}
+	taken := p.actor.tallies
+	p.actor.tallies = nil
+	return taken
+}
+
+// LiveMOS returns the mean opinion score of about the last ten seconds, for each category heard lately.
+// Taking the tallies does not disturb it.
+func (p *Player) LiveMOS(now time.Duration) map[string]float64 {
+	if p.actor == nil {
+		return nil
+	}
+	return p.actor.recent.scores(now)
+}

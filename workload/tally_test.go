@@ -1,0 +1,131 @@
+package workload
+
+import (
+	"math"
+	"reflect"
+	"testing"
+	"time"
+)
+
+// listener is a player of mmorpg that hears one peer.
+type listener struct {
+	*Player
+	now time.Duration
+}
+
+func newListener(t *testing.T) *listener {
+	l := &listener{Player: newTestCast(t, testSpec("mmorpg")).Player(0, 1, unixNow), now: unixNow}
+	l.Enter([32]byte{})
+	return l
+}
+
+// hear receives a 35 B message of pvp, whose deadline is 150 ms.
+func (l *listener) hear(sequence int, m Message) {
+	h := header{tag: l.cast.repertoire.categories[1].tag, sequence: uint16(sequence)}
+	if m.Reliable {
+		h.flags = reliably
+	}
+	m.Data = h.appendPayload(nil, 35)
+	l.now += 100 * time.Millisecond
+	l.Receive(l.now, m)
+}
+
+func (l *listener) summary() Summary { return l.TakeTallies()["pvp"].Summary() }
+
+func TestReliableMessagesThatRepeatOvertakeOrVanishAreCounted(t *testing.T) {
+	l := newListener(t)
+	for _, sequence := range []int{65534, 65535, 0, 0, 2, 1, 1, 3, 7} {
+		l.hear(sequence, Message{Reliable: true})
+	}
+	if got, want := l.summary().Counts, (Counts{CopiesReceived: 7, BytesReceived: 7 * 35, Duplicates: 2, OutOfOrder: 1, Skipped: 4}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestUnreliableMessageThatOnlyComesLateIsNotLost(t *testing.T) {
+	l := newListener(t)
+	l.hear(1, Message{})
+	l.hear(4, Message{Missed: 2})
+	l.hear(3, Message{})
+	if got := l.summary(); got.Lost != 1 || got.Loss != 0.25 || got.OutOfOrder+got.Skipped != 0 {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestLatencyJitterAndDeadlines(t *testing.T) {
+	l := newListener(t)
+	const messages = 1000
+	for i := range messages {
+		l.hear(i, Message{Latency: time.Duration(140+20*(i%2)) * time.Millisecond})
+	}
+	// Each step is 20 ms, so RFC 3550's estimate after n of them is 20 ms (1 - (15/16)^n).
+	wantJitter := 0.020 * (1 - 16.0/messages)
+	got := l.summary()
+	near := func(got, want float64) bool { return math.Abs(got/want-1) < 0.05 }
+	if got.Latency.Mean != 0.15 || !near(got.Latency.P50, 0.14) || !near(got.Latency.P99, 0.16) ||
+		math.Abs(got.Jitter-wantJitter) > 1e-6 || got.LateShare != 0.5 || got.MOS < 3 || got.MOS > 4 {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestMergedTalliesEqualOneThatSawEverything(t *testing.T) {
+	whole, pieces := newListener(t), newListener(t)
+	var merged Tallies
+	for i := range 100 {
+		m := Message{Latency: time.Second / 4, Missed: i % 3}
+		whole.hear(i, m)
+		if pieces.hear(i, m); i%10 == 9 {
+			merged.Merge(pieces.TakeTallies())
+		}
+	}
+	if got, want := merged.Summaries(), whole.TakeTallies().Summaries(); !reflect.DeepEqual(got, want) || got["pvp"].Lost != 99 {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestLiveMOSFollowsTheNetworkAndEndsInSilence(t *testing.T) {
+	l, sequence := newListener(t), 0
+	aMinuteAt := func(latency time.Duration) float64 {
+		for range 600 {
+			sequence++
+			l.hear(sequence, Message{Latency: latency})
+		}
+		l.TakeTallies()
+		return l.LiveMOS(l.now)["pvp"]
+	}
+	if good, bad, mended := aMinuteAt(time.Millisecond), aMinuteAt(time.Second), aMinuteAt(time.Millisecond); good < 4.3 || bad > 2.5 || mended < 4.3 {
+		t.Errorf("MOS went from %.2f to %.2f to %.2f", good, bad, mended)
+	}
+	if scores := l.LiveMOS(l.now + time.Minute); len(scores) > 0 {
+		t.Errorf("after a silent minute the scores are %v", scores)
+	}
+}
+
+func TestOnlyBotsAreTallied(t *testing.T) {
+	l := newListener(t)
+	for _, data := range []string{"", "hi", "hello, world", "\xfb\xa8abc", "\xfb\xa8abcd and some text after it"} {
+		l.Receive(l.now, Message{Data: []byte(data)})
+	}
+	if got := l.TakeTallies(); len(got) > 0 {
+		t.Errorf("strangers' payloads gave %v", got.Summaries())
+	}
+	for _, m := range new(recorder).play(newTestCast(t, testSpec("quake3")).Player(0, 1, 0), time.Second).sent {
+		l.Receive(l.now, Message{From: [32]byte{9}, Data: m.data})
+	}
+	if got := l.TakeTallies().Summaries(); len(got) != 1 || got["other-profiles"].CopiesReceived < 50 {
+		t.Errorf("a bot of another profile gave %v", got)
+	}
+}
+
+func TestStateOnPeersIsBoundedAndFreed(t *testing.T) {
+	l := newListener(t)
+	everyone := func(do func([32]byte)) (kept int) {
+		for i := range maxAudience + 100 {
+			do([32]byte{byte(i), byte(i >> 8)})
+		}
+		return max(len(l.actor.audience.peers), len(l.actor.audience.order))
+	}
+	if entered, left := everyone(l.Enter), everyone(l.Leave); entered != maxAudience || left != 0 {
+		t.Errorf("kept %d peers, and %d after all left", entered, left)
+	}
+}
