@@ -4,9 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
+	"strings"
+
+	"github.com/quon/quon/workload/table"
 )
 
 const maxCalibrationBytes = 64 << 10
@@ -35,26 +37,22 @@ func (c Calibration) Save(path string) error {
 
 // LoadCalibration reads what Save wrote.
 func LoadCalibration(path string) (Calibration, error) {
-	file, err := os.Open(path)
+	text, err := table.ReadText(path, maxCalibrationBytes)
 	if err != nil {
 		return Calibration{}, err
 	}
-	defer file.Close()
-	c, err := readCalibration(file)
+	c, err := parseCalibration(text)
 	if err != nil {
 		return Calibration{}, fmt.Errorf("%s is not a file of fitted weights: %w", path, err)
 	}
 	return c, nil
 }
 
-func readCalibration(r io.Reader) (Calibration, error) {
+func parseCalibration(text string) (Calibration, error) {
 	var c Calibration
-	limited := &io.LimitedReader{R: r, N: maxCalibrationBytes}
-	decoder := json.NewDecoder(limited)
+	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&c); limited.N == 0 {
-		return c, fmt.Errorf("it is over the limit of %d KiB", maxCalibrationBytes>>10)
-	} else if err != nil {
+	if err := decoder.Decode(&c); err != nil {
 		return c, err
 	}
 	if c.Quality == nil && c.Effort == nil {

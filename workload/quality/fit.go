@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// MinRatings is the fewest ratings on one scale that leave each half more ratings than there are weights.
-const MinRatings = 20
+// minRatings is the fewest ratings on one scale that leave each half more ratings than there are weights.
+const minRatings = 20
 
 // Rating is one opinion, or the mean of several, on a five-point scale.
 type Rating struct {
@@ -27,6 +27,8 @@ type Ratings struct {
 	Quality []Rating
 	// Effort runs from 1 (not possible to play) to 5 (no effort required).
 	Effort []Rating
+	// Ignored lists the titles of the columns that ReadRatings had no use for.
+	Ignored []string
 }
 
 // ScaleFit is the outcome of fitting one scale.
@@ -64,8 +66,8 @@ func fitScale(ratings []Rating, assumed Weights, seed uint64) (*ScaleFit, error)
 	if len(ratings) == 0 {
 		return nil, nil
 	}
-	if len(ratings) < MinRatings {
-		return nil, fmt.Errorf("%d ratings are too few to fit on one half and test on the other; give at least %d", len(ratings), MinRatings)
+	if len(ratings) < minRatings {
+		return nil, fmt.Errorf("%d ratings are too few to fit on one half and test on the other; give at least %d", len(ratings), minRatings)
 	}
 	// Files are often sorted by condition or by player, so their own halves would not be alike.
 	ratings = slices.Clone(ratings)

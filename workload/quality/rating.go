@@ -95,7 +95,8 @@ func delayImpairment(thresholds float64) float64 {
 	if thresholds <= 1 {
 		return 0
 	}
-	softened := func(x float64) float64 { return math.Pow(1+math.Pow(x, 6), 1.0/6) }
+	// (1 + x^6)^(1/6), in a form that is quicker than math.Pow: a fit calls this millions of times.
+	softened := func(x float64) float64 { cube := x * x * x; return math.Sqrt(math.Cbrt(1 + cube*cube)) }
 	x := math.Log2(thresholds)
 	return 25 * (softened(x) - 3*softened(x/3) + 2)
 }
@@ -122,8 +123,8 @@ func MOS(grf float64) float64 {
 	return max(1, 1+0.035*grf+7e-6*grf*(grf-60)*(100-grf))
 }
 
-// Satisfaction returns the band of the paper's Table 1 that a Game Rating Factor falls in.
-func Satisfaction(grf float64) string {
+// satisfaction returns the band of the paper's Table 1 that a Game Rating Factor falls in.
+func satisfaction(grf float64) string {
 	switch {
 	case grf >= 90:
 		return "very satisfied"

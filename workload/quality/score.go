@@ -8,7 +8,7 @@ type Opinion struct {
 }
 
 // OpinionOf returns the score and the band of a Game Rating Factor.
-func OpinionOf(grf float64) Opinion { return Opinion{grf, MOS(grf), Satisfaction(grf)} }
+func OpinionOf(grf float64) Opinion { return Opinion{grf, MOS(grf), satisfaction(grf)} }
 
 // Scores is every score of one set of conditions.
 type Scores struct {

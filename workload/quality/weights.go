@@ -95,3 +95,12 @@ func (w Weights) validate() (err error) {
 	}
 	return err
 }
+
+// String lists the weights under the names that they have in a saved file.
+func (w Weights) String() string {
+	var pairs []string
+	for _, f := range w.fields() {
+		pairs = append(pairs, fmt.Sprintf("%s %.3g", f.name, *f.value))
+	}
+	return strings.Join(pairs, ", ")
+}

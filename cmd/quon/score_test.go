@@ -1,0 +1,78 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func runScore(t *testing.T, args ...string) (status int, stdout, stderr string) {
+	var out, log bytes.Buffer
+	status = run(t.Context(), append([]string{"score"}, args...), &out, &log)
+	return status, out.String(), log.String()
+}
+
+func wantScores(t *testing.T, want map[string]float64, tolerance float64, args ...string) {
+	t.Helper()
+	_, stdout, stderr := runScore(t, append(args, "--json")...)
+	var got map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(stdout), &got); err != nil {
+		t.Fatalf("%v: %v: %s", args, err, stderr)
+	}
+	for key, value := range want {
+		var score float64
+		if err := json.Unmarshal(got[key], &score); err != nil || math.Abs(score-value) > tolerance {
+			t.Errorf("%v: %s is %s, want %v", args, key, got[key], value)
+		}
+	}
+}
+
+func TestScorePrintsTheKeysThatScriptsRead(t *testing.T) {
+	wantScores(t, map[string]float64{"mos": 3.60}, 0.01, "--grf", "70")
+	wantScores(t, map[string]float64{"grf": 90, "mos": 4.34, "g_model_mos": 2.92, "opscore_impairment": 55}, 0.01,
+		"--rtt", "100ms", "--jitter", "5ms", "--loss", "0")
+}
+
+func TestScoreFitsWeightsAndUsesThemAgain(t *testing.T) {
+	ratings, weights := filepath.Join(t.TempDir(), "ratings.csv"), filepath.Join(t.TempDir(), "weights.json")
+	text := "player,ping_ms,quality,effort\n"
+	for i := range 60 {
+		text += fmt.Sprintf("p%d,%d,%v,%v\n", i, 40<<(i%4), []float64{4.3, 4, 3, 2}[i%4], []float64{4.3, 4.3, 4, 3.5}[i%4])
+	}
+	if err := os.WriteFile(ratings, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	status, stdout, stderr := runScore(t, "--fit", ratings, "--save", weights)
+	if status != 0 || strings.Count(stdout, "Pearson's r  0.9")+strings.Count(stdout, "Pearson's r  1.0") != 2 || !strings.Contains(stderr, "player") {
+		t.Fatalf("status %d: %s%s", status, stdout, stderr)
+	}
+	wantScores(t, map[string]float64{"mos": 3, "effort_mos": 4}, 0.25, "--rtt", "160ms", "--weights", weights)
+	if status, _, stderr := runScore(t, "--fit", ratings, "--save", weights); status != exitBadInput || !strings.Contains(stderr, "exists") {
+		t.Errorf("saving over earlier weights gave status %d: %s", status, stderr)
+	}
+}
+
+func TestScoreRefusesBadInput(t *testing.T) {
+	for args, want := range map[string]string{
+		"":                             "required",
+		"--grf NaN":                    "0 to 100",
+		"--grf 70 --rtt 10ms":          "none of the others",
+		"--rtt 100":                    "missing unit",
+		"--rtt -1s":                    "delay",
+		"--loss 5":                     "5% is 0.05",
+		"--rtt 1s --experience 11":     "0 to 10",
+		"--rtt 1s --category chess":    "raiding",
+		"--rtt 1s --save weights.json": "needs --fit",
+		"--rtt 1s --weights absent":    "absent",
+		"--fit absent":                 "absent",
+	} {
+		if status, _, stderr := runScore(t, strings.Fields(args)...); status != exitBadInput || !strings.Contains(stderr, want) {
+			t.Errorf("%q gave status %d and %q; want an error with %q", args, status, stderr, want)
+		}
+	}
+}
