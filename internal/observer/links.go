@@ -1,0 +1,80 @@
+package observer
+
+import (
+	"time"
+
+	"github.com/quon/quon/node/transport"
+	"github.com/quon/quon/node/wire"
+)
+
+// Admit implements transport.Handler. Nobody has a reason to dial an observer.
+func (o *observer) Admit() bool { return false }
+
+// LinkUp implements transport.Handler. Of two links to one node it keeps the older, which may owe an answer.
+func (o *observer) LinkUp(l *transport.Link) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	m := o.roster.enrol(l.Peer(), maxMembers)
+	if m == nil || m.link != nil {
+		l.Close()
+		return
+	}
+	m.link, m.unanswered = l, 0
+	m.noteSign(time.Now())
+}
+
+// Message implements transport.Handler. A node that sends anything but snapshots counts as silent.
+func (o *observer) Message(l *transport.Link, msg []byte, _ bool) {
+	snapshot, err := wire.ParseSnapshot(msg)
+	if err != nil {
+		return
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	m := o.memberOn(l)
+	if m == nil {
+		return
+	}
+	if o.roster.take(m, &snapshot, time.Now()) {
+		wake(o.news)
+	}
+	if m.snapshot != nil {
+		o.excuse(m)
+	}
+}
+
+// LinkDown implements transport.Handler.
+func (o *observer) LinkDown(l *transport.Link, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	m := o.memberOn(l)
+	if m == nil {
+		return
+	}
+	m.unlink()
+	o.excuse(m)
+	if refused(err) {
+		m.refusal = err
+	} else if err == nil && !m.answered.IsZero() {
+		m.noteLeft(time.Now())
+	}
+}
+
+// memberOn returns nil for a link that the observer has given up.
+func (o *observer) memberOn(l *transport.Link) *member {
+	if m := o.roster.members[l.Peer()]; m != nil && m.link == l {
+		return m
+	}
+	return nil
+}
+
+func (o *observer) linked(id wire.ID) bool {
+	m := o.roster.members[id]
+	return m != nil && m.link != nil
+}
+
+// unlink keeps the address that worked, for the next dial.
+func (m *member) unlink() {
+	m.takeAddress(m.link.Addr(), m.target.ID)
+	m.link = nil
+}

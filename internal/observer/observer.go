@@ -1,0 +1,101 @@
+// Package observer watches a running mesh from outside. From one address it finds every node, asks them all for their
+// position and view at the same instant, and scores the answers with package truth. No node depends on it.
+package observer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/quon/quon/internal/web"
+	"github.com/quon/quon/node/transport"
+)
+
+// Config says which mesh to watch.
+type Config struct {
+	// Join holds addresses or DNS names of nodes. One is enough.
+	Join          []string
+	Mesh, MeshKey string
+	// Listen is the UDP host:port to send from. Empty means a free port of every interface.
+	Listen string
+	Log    *zap.Logger
+}
+
+// Validate reports what is wrong with the way that the addresses are written.
+func (c Config) Validate() (err error) {
+	if len(c.Join) == 0 {
+		return errors.New("give --join the address of any node of the mesh, such as 127.0.0.1:4001")
+	}
+	for _, join := range c.Join {
+		err = errors.Join(err, transport.CheckJoin(join))
+	}
+	return err
+}
+
+type observer struct {
+	transport *transport.Transport
+	log       *zap.Logger
+	workers   sync.WaitGroup
+	// news wakes the crawler, and answers wakes the round.
+	news, answers chan struct{}
+
+	mu     sync.Mutex
+	roster *roster
+	names  []*joinName
+	slots  dialSlots
+	// awaited holds the nodes that the round under way waits for.
+	awaited map[*member]struct{}
+}
+
+// Watch publishes a frame about once a second until ctx ends. It fails early if the mesh refuses the observer, and at
+// the end if no node ever answered. A frame is valid only during the call of publish.
+func Watch(ctx context.Context, config Config, publish func(web.Frame)) (Summary, error) {
+	if err := config.Validate(); err != nil {
+		return Summary{}, err
+	}
+	o := &observer{
+		log: cmp.Or(config.Log, zap.NewNop()), roster: newRoster(), awaited: map[*member]struct{}{},
+		news: make(chan struct{}, 1), answers: make(chan struct{}, 1),
+	}
+	for _, join := range config.Join {
+		o.names = append(o.names, &joinName{text: join})
+	}
+	var err error
+	o.transport, err = transport.Listen(transport.Config{
+		Listen: config.Listen, Mesh: config.Mesh, MeshKey: config.MeshKey, Observer: true, Log: config.Log,
+	}, o)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer o.transport.Close()
+	defer o.workers.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+
+	for _, name := range o.names {
+		o.workers.Go(func() { o.keepResolving(ctx, name) })
+	}
+	o.workers.Go(func() { o.crawl(ctx) })
+	return o.runRounds(ctx, publish)
+}
+
+func wake(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// await waits for a tick or a wake, and reports whether ctx is still running.
+func await(ctx context.Context, tick <-chan time.Time, woken <-chan struct{}) bool {
+	select {
+	case <-tick:
+	case <-woken:
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}

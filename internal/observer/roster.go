@@ -1,0 +1,88 @@
+package observer
+
+import (
+	"bytes"
+	"time"
+
+	"github.com/quon/quon/node/transport"
+	"github.com/quon/quon/node/wire"
+)
+
+const (
+	// maxMembers bounds what nodes can make the observer remember.
+	maxMembers = 50_000
+	// Contacts may fill only half of the roster, so that there is room for the nodes that count.
+	maxMembersForContacts = maxMembers / 2
+)
+
+// roster is every node that the observer has heard of. It does no I/O and reads no clock.
+type roster struct {
+	members map[wire.ID]*member
+	// serial numbers the round under way.
+	serial uint32
+}
+
+func newRoster() *roster { return &roster{members: map[wire.ID]*member{}} }
+
+// enrol returns the member with this ID, or nil if it is new and the roster already holds limit.
+func (r *roster) enrol(id wire.ID, limit int) *member {
+	m := r.members[id]
+	if m == nil && len(r.members) < limit && id != (wire.ID{}) {
+		m = &member{target: transport.Target{ID: id}}
+		r.members[id] = m
+	}
+	return m
+}
+
+// nextRound sets aside the answers of the last round and drops the nodes that are not worth another dial.
+func (r *roster) nextRound(now time.Time) {
+	r.serial++
+	for id, m := range r.members {
+		m.earlier, m.snapshot = m.snapshot, nil
+		if m.link == nil && m.standing(now) == forgotten {
+			delete(r.members, id)
+		}
+	}
+}
+
+// take records a node's answer, and reports whether it named anyone new. An answer to an earlier round shows that
+// the node lives, but describes another instant, so it is not scored.
+func (r *roster) take(m *member, s *wire.Snapshot, now time.Time) (news bool) {
+	m.noteSign(now)
+	m.answered, m.unanswered, m.pos = now, 0, s.Motion.Pos
+	m.left, m.refusal = time.Time{}, nil
+	m.dials.reset()
+	if s.Serial != r.serial || m.snapshot != nil {
+		return false
+	}
+	m.snapshot = s
+
+	before := len(r.members)
+	for i := range s.Neighbors {
+		if n := r.enrol(s.Neighbors[i].ID, maxMembers); n != nil {
+			n.noteSign(now)
+			// A third party is believed only about a node that does not speak for itself.
+			if n.snapshot == nil && n.earlier == nil {
+				n.pos = s.Neighbors[i].Pos
+				n.takeAddress(s.Neighbors[i].Addr, m.target.ID)
+			}
+		}
+	}
+	for i := range s.Contacts {
+		if n := r.enrol(s.Contacts[i].ID, maxMembersForContacts); n != nil {
+			n.mentioned = now
+			// A contact may be old, so it never replaces an address.
+			if len(n.target.Addr) == 0 {
+				n.takeAddress(s.Contacts[i].Addr, m.target.ID)
+			}
+		}
+	}
+	return len(r.members) > before
+}
+
+// takeAddress copies addr, which would otherwise keep a whole snapshot in memory.
+func (m *member) takeAddress(addr wire.Addr, from wire.ID) {
+	if len(addr) > 0 {
+		m.target.Addr, m.target.From = bytes.Clone(addr), from
+	}
+}

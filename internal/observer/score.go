@@ -1,0 +1,125 @@
+package observer
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/quon/quon/internal/result"
+	"github.com/quon/quon/internal/truth"
+	"github.com/quon/quon/internal/web"
+	"github.com/quon/quon/node/wire"
+)
+
+// judge turns the answers of one round after another into frames.
+type judge struct {
+	scorer truth.Scorer
+	// beliefs is the memory behind the last frame's views.
+	beliefs []truth.Belief
+	// crawled is set once a round has ended with no node left to ask for the first time.
+	crawled bool
+}
+
+// frame scores the round under way. The frame is valid until the next call.
+func (j *judge) frame(r *roster, now time.Time) web.Frame {
+	var groups [forgotten + 1][]*member
+	for _, m := range r.members {
+		s := m.standing(now)
+		groups[s] = append(groups[s], m)
+	}
+	answers, newcomers, unseen := groups[answering], groups[newcomer], groups[silent]
+	j.crawled = j.crawled || len(answers) > 0 && len(newcomers) == 0
+	// A few newcomers are players who have just joined. Many are a part of the mesh that has yet to be seen.
+	if !j.crawled || len(newcomers) > 1+len(answers)/5 {
+		newcomers, unseen = nil, append(unseen, newcomers...)
+	}
+	// A steady order keeps the map's avatars from trading places where they overlap.
+	slices.SortFunc(answers, func(a, b *member) int { return a.target.ID.Compare(b.target.ID) })
+
+	f := web.Frame{Scorer: &j.scorer, Views: j.views(answers, newcomers)}
+	f.World, f.AoI = commonWorld(answers)
+	f.Second = j.scorer.Score(f.Views, f.AoI)
+	countUnseen(&f.Second, len(unseen))
+	f.Second.SentBytes, f.Second.HopLatency = sentBytes(answers), hopLatency(answers)
+	for _, m := range slices.Concat(unseen, groups[lost]) {
+		f.Unreachable = append(f.Unreachable, web.Unreachable{ID: m.target.ID, Pos: m.pos})
+	}
+	return f
+}
+
+func (j *judge) views(answers, newcomers []*member) []truth.View {
+	views := make([]truth.View, 0, len(answers)+len(newcomers))
+	j.beliefs = j.beliefs[:0]
+	for _, m := range answers {
+		s, first := m.snapshot, len(j.beliefs)
+		for _, n := range s.Neighbors {
+			j.beliefs = append(j.beliefs, truth.Belief{ID: n.ID, Pos: n.Pos, Roles: n.Roles})
+		}
+		views = append(views, truth.View{
+			ID: m.target.ID, Pos: s.Motion.Pos, Counted: truth.Counts(s.Ready, s.Age),
+			Activity: s.Meta["activity"], EffectiveAoI: s.EffectiveAoI, Neighbors: j.beliefs[first:],
+		})
+	}
+	// With a view, though an uncounted one, a newcomer is nobody's ghost.
+	for _, m := range newcomers {
+		views = append(views, truth.View{ID: m.target.ID, Pos: m.pos})
+	}
+	return views
+}
+
+// countUnseen adds nodes that are unconnected, unaware and outside the largest component, for all that is known.
+func countUnseen(s *result.Second, unseen int) {
+	if unseen == 0 {
+		return
+	}
+	seen := float64(s.Nodes) / float64(s.Nodes+unseen)
+	s.Nodes += unseen
+	s.Connectedness *= seen
+	s.LargestComponent *= seen
+	s.Awareness *= seen
+	s.PairAwareness *= seen
+}
+
+// commonWorld returns the world size and AoI that most nodes report, so that no single one can set them.
+func commonWorld(answers []*member) (size, aoi float64) {
+	votes := map[[2]float64]int{}
+	for _, m := range answers {
+		if s := m.snapshot; s.World > 0 {
+			votes[[2]float64{s.World, s.AoI}]++
+		}
+	}
+	most := 0
+	for _, world := range slices.SortedFunc(maps.Keys(votes), func(a, b [2]float64) int { return slices.Compare(a[:], b[:]) }) {
+		if votes[world] > most {
+			size, aoi, most = world[0], world[1], votes[world]
+		}
+	}
+	return size, aoi
+}
+
+// sentBytes takes each node's rate between its last two answers, by its own clock.
+func sentBytes(answers []*member) (rate result.Rate) {
+	var nodes mean
+	for _, m := range answers {
+		if now, before := m.snapshot, m.earlier; continues(before, now) {
+			bytes := float64(now.SentBytes-before.SentBytes) / (now.Age - before.Age).Seconds()
+			nodes.add(bytes)
+			rate.Max = max(rate.Max, bytes)
+		}
+	}
+	rate.Mean = nodes.value()
+	return rate
+}
+
+// continues is false if the node restarted between two snapshots.
+func continues(before, now *wire.Snapshot) bool {
+	return before != nil && now.Age > before.Age && now.SentBytes >= before.SentBytes
+}
+
+func hopLatency(answers []*member) float64 {
+	var nodes mean
+	for _, m := range answers {
+		nodes.addMeasured(m.snapshot.HopLatency.Seconds())
+	}
+	return nodes.value()
+}
