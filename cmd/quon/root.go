@@ -31,6 +31,7 @@ func newRootCommand(started func()) *cobra.Command {
 		},
 	}
 	// Subcommands, one a line.
+	root.AddCommand(newTrafficCommand())
 	root.AddCommand(newScoreCommand())
 	return root
 }

@@ -8,8 +8,8 @@ import (
 	"strconv"
 )
 
-// maxCategories bounds the metric labels that a profile can make.
-const maxCategories = 16
+// MaxCategories bounds the metric labels that a profile can make.
+const MaxCategories = 16
 
 // chain says which category comes when. All lists are running shares, in the order of Profile.Categories.
 type chain struct {
@@ -37,8 +37,8 @@ func (p *Profile) compileChain(f *File, include func(string) (*Profile, error)) 
 		f.Reliable != nil || f.Deadline != 0 || f.GroupSize != nil || f.Movement != "" {
 		return badKey("categories", "bring their own traffic, deadline, group and movement: only play_time_s goes beside them")
 	}
-	if len(f.Categories) > maxCategories {
-		return badKey("categories", "there are %d; the limit is %d", len(f.Categories), maxCategories)
+	if len(f.Categories) > MaxCategories {
+		return badKey("categories", "there are %d; the limit is %d", len(f.Categories), MaxCategories)
 	}
 	var names []string
 	var starts []float64
@@ -71,15 +71,9 @@ func (p *Profile) addCategory(c Category, names []string, include func(string) (
 	if err := checkName(c.Name); err != nil {
 		return err
 	}
-	if c.Profile == "" {
-		c.Profile = c.Name
-	}
 	included, err := include(c.Profile)
 	if err != nil {
 		return under("profile", err)
-	}
-	if included.chain != nil {
-		return under("profile", errNestedChain)
 	}
 	category := *included
 	category.Name = c.Name

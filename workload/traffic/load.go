@@ -4,12 +4,12 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/quon/quon/workload/table"
 )
 
 // maxFileBytes is the longest profile.
@@ -28,47 +28,56 @@ func Builtins() []string {
 
 // Load reads a built-in profile by name, or else a file.
 func Load(nameOrPath string) (*Profile, error) {
-	return load(nameOrPath, func(category string) (*Profile, error) {
-		if !isBuiltin(category) && !filepath.IsAbs(category) {
-			category = filepath.Dir(nameOrPath) + string(filepath.Separator) + category
-		}
-		return load(category, func(string) (*Profile, error) { return nil, errNestedChain })
-	})
+	_, profile, err := load(nameOrPath, loadCategory)
+	return profile, err
 }
 
-// Profile checks a file made in code, whose categories, if any, are built-ins.
-func (f *File) Profile() (*Profile, error) { return compile(f, Load) }
+// ReadFile is Load for a profile that is to be changed and written elsewhere. Its paths are absolute.
+func ReadFile(nameOrPath string) (*File, error) {
+	file, _, err := load(nameOrPath, loadCategory)
+	return file, err
+}
 
-func load(nameOrPath string, include func(string) (*Profile, error)) (*Profile, error) {
+// Profile checks a file made in code.
+func (f *File) Profile() (*Profile, error) { return compile(f, loadCategory) }
+
+// Locate returns how a profile anywhere can refer to a built-in, or to a file whose path starts from dir.
+func Locate(dir, nameOrPath string) (string, error) {
+	if isBuiltin(nameOrPath) || filepath.IsAbs(nameOrPath) {
+		return nameOrPath, nil
+	}
+	return filepath.Abs(filepath.Join(dir, nameOrPath))
+}
+
+func loadCategory(nameOrPath string) (*Profile, error) {
+	_, profile, err := load(nameOrPath, func(string) (*Profile, error) { return nil, errNestedChain })
+	return profile, err
+}
+
+func load(nameOrPath string, include func(string) (*Profile, error)) (*File, *Profile, error) {
 	text, err := Source(nameOrPath)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	profile, err := parse(text, include)
+	file, profile, err := parse([]byte(text), filepath.Dir(nameOrPath), include)
 	if err != nil {
 		// Flattened, so that the keys of an included file are not taken for the including file's.
-		return nil, errors.New(nameOrPath + ": " + err.Error())
+		return nil, nil, errors.New(nameOrPath + ": " + err.Error())
 	}
-	return profile, nil
+	return file, profile, nil
 }
 
 func isBuiltin(name string) bool { return slices.Contains(Builtins(), strings.ToLower(name)) }
 
 // Source returns the text of a built-in profile or of a file.
-func Source(nameOrPath string) ([]byte, error) {
+func Source(nameOrPath string) (string, error) {
 	if isBuiltin(nameOrPath) {
-		return builtinFiles.ReadFile("profiles/" + strings.ToLower(nameOrPath) + ".yaml")
+		text, err := builtinFiles.ReadFile("profiles/" + strings.ToLower(nameOrPath) + ".yaml")
+		return string(text), err
 	}
-	file, err := os.Open(nameOrPath)
+	text, err := table.ReadText(nameOrPath, maxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("profile %q is neither a file nor one of %s", nameOrPath, strings.Join(Builtins(), ", "))
-	} else if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if len(text) > maxFileBytes {
-		return nil, fmt.Errorf("%s: a profile is at most %d MiB", nameOrPath, maxFileBytes>>20)
+		return "", fmt.Errorf("profile %q is neither a file nor one of %s", nameOrPath, strings.Join(Builtins(), ", "))
 	}
 	return text, err
 }

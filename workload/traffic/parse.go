@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -37,28 +38,33 @@ func under(key string, err error) error {
 
 func badKey(key, format string, args ...any) error { return under(key, fmt.Errorf(format, args...)) }
 
-// parse reads the text of a profile. It finds the profiles of categories with include.
-func parse(text []byte, include func(name string) (*Profile, error)) (*Profile, error) {
+// parse reads the text of a profile that lies in dir. It loads the profiles of categories with include.
+func parse(text []byte, dir string, include func(string) (*Profile, error)) (*File, *Profile, error) {
 	root, err := parseDocument(text)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var file File
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	err = decoder.Decode(&file)
 	if file.Version > Version { // before complaining of keys that a later version added
-		return nil, fmt.Errorf("line %d: version %d needs a newer release; this one reads version %d",
+		return nil, nil, fmt.Errorf("line %d: version %d needs a newer release; this one reads version %d",
 			lineOf(root, []string{"version"}), file.Version, Version)
 	}
 	if err != nil {
-		return nil, plainError(err)
+		return nil, nil, plainError(err)
+	}
+	for i, c := range file.Categories {
+		if file.Categories[i].Profile, err = Locate(dir, cmp.Or(c.Profile, c.Name)); err != nil {
+			return nil, nil, err
+		}
 	}
 	profile, err := compile(&file, include)
 	if mistake, ok := errors.AsType[*keyError](err); ok {
-		return nil, fmt.Errorf("line %d: %w", lineOf(root, mistake.path), err)
+		err = fmt.Errorf("line %d: %w", lineOf(root, mistake.path), err)
 	}
-	return profile, err
+	return &file, profile, err
 }
 
 func parseDocument(text []byte) (*yaml.Node, error) {

@@ -17,7 +17,7 @@ server:
   memory: [{share: 1, packets: 4}]
 match: {players: 9, fixed_share: 0.25}
 basis:
-  client.size_bytes: measured (five clients in the traces of Saldana et al.)
+  client.size_bytes: measured (five clients in the traces of Saldana et al.; Branch and Armitage give 25 to 45 B, and 90% in 28 to 38 B)
   client.gap_ms: measured (five clients in the traces of Saldana et al.)
   client.memory: measured (set to the lag-1 autocorrelation of the same traces)
   server.size_bytes: published (Branch and Armitage give 32 to 960 B, and 90% in 98 to 460 B; the lognormal shape is assumed)

@@ -1,0 +1,187 @@
+// Package socket is the stand-alone generator: it plays a profile over plain UDP or TCP, and records what arrives.
+package socket
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/netip"
+	"os"
+	"strconv"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/quon/quon/workload/traffic"
+)
+
+const (
+	maxPlayers  = 10_000
+	maxDuration = 24 * time.Hour
+	dialTimeout = 5 * time.Second
+	// lateGrace is how long after its end a run may still send what was due.
+	lateGrace = time.Second
+)
+
+// Sender plays virtual players to one target, each from a socket of its own.
+type Sender struct {
+	Transport string // udp or tcp
+	Target    string // host:port
+	Profile   *traffic.Profile
+	Direction traffic.Direction
+	Players   int
+	Duration  time.Duration
+	Seed      uint64
+	Nagle     bool
+}
+
+// Sent sums up a run. Lateness is how long after its scheduled time a message was written.
+type Sent struct {
+	Messages     int     `json:"messages"`
+	Bytes        int64   `json:"bytes"`
+	MeanLateness float64 `json:"mean_lateness_s"`
+	MaxLateness  float64 `json:"max_lateness_s"`
+	Partial      bool    `json:"partial"` // interrupted before the end
+}
+
+func (s *Sent) add(other Sent) {
+	if other.Messages == 0 {
+		return
+	}
+	s.Messages += other.Messages
+	s.Bytes += other.Bytes
+	s.MeanLateness += (other.MeanLateness - s.MeanLateness) * float64(other.Messages) / float64(s.Messages)
+	s.MaxLateness = max(s.MaxLateness, other.MaxLateness)
+}
+
+func checkTransport(transport string) error {
+	if transport != "udp" && transport != "tcp" {
+		return fmt.Errorf("transport %q is neither udp nor tcp", transport)
+	}
+	return nil
+}
+
+// Validate finds mistakes in the settings without touching the network.
+func (s Sender) Validate() error {
+	host, port, err := net.SplitHostPort(s.Target)
+	literal, notLiteral := netip.ParseAddr(host)
+	switch {
+	case err != nil || host == "" || !validPort(port) || port == "0":
+		return fmt.Errorf("target %q is not HOST:PORT", s.Target)
+	case notLiteral == nil && !isOneHost(literal):
+		return fmt.Errorf("target %s is not one host", host)
+	case s.Players < 1 || s.Players > maxPlayers:
+		return fmt.Errorf("players must be from 1 to %d, not %d", maxPlayers, s.Players)
+	case s.Duration <= 0 || s.Duration > maxDuration:
+		return fmt.Errorf("duration must be above 0 and at most %v, not %v", maxDuration, s.Duration)
+	case s.Nagle && s.Transport != "tcp":
+		return errors.New("only tcp has Nagle's algorithm")
+	}
+	_, err = s.Profile.Model(s.Direction)
+	return errors.Join(checkTransport(s.Transport), err)
+}
+
+func validPort(text string) bool {
+	_, err := strconv.ParseUint(text, 10, 16)
+	return err == nil
+}
+
+func isOneHost(a netip.Addr) bool {
+	return a.Unmap().IsLoopback() || a.IsGlobalUnicast() || a.IsLinkLocalUnicast()
+}
+
+// Run sends until the duration is over or ctx ends. It stops at the first failure, such as a closed port.
+func (s Sender) Run(ctx context.Context) (Sent, error) {
+	if err := s.Validate(); err != nil {
+		return Sent{}, err
+	}
+	var conns []net.Conn
+	defer func() {
+		for _, conn := range conns {
+			conn.Close()
+		}
+	}()
+	dialer := net.Dialer{Timeout: dialTimeout}
+	for len(conns) < s.Players {
+		conn, err := dialer.DialContext(ctx, s.Transport, s.Target)
+		if err != nil {
+			return Sent{}, fmt.Errorf("player %d: %w", len(conns)+1, err)
+		}
+		conns = append(conns, conn)
+		s.Target = conn.RemoteAddr().String() // a name with many addresses is still one target
+		if tcp, ok := conn.(*net.TCPConn); ok {
+			if err := tcp.SetNoDelay(!s.Nagle); err != nil {
+				return Sent{}, err
+			}
+		}
+	}
+	return s.playAll(ctx, conns)
+}
+
+func (s Sender) playAll(ctx context.Context, conns []net.Conn) (total Sent, err error) {
+	// Noise, so that no link can compress the load away.
+	payload := make([]byte, traffic.MaxSize)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(payload)
+
+	var mu sync.Mutex
+	group, running := errgroup.WithContext(ctx)
+	start := time.Now()
+	for i, conn := range conns {
+		group.Go(func() error {
+			sent, err := s.play(running, conn, s.Seed+uint64(i), start, payload)
+			mu.Lock()
+			defer mu.Unlock()
+			total.add(sent)
+			return err
+		})
+	}
+	err = group.Wait()
+	total.Partial = ctx.Err() != nil
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		err = fmt.Errorf("still behind schedule %v after the end: the target reads too slowly, or this host is overloaded", lateGrace)
+	}
+	return total, err
+}
+
+// play follows an absolute schedule, so that one late message does not shift the rest.
+func (s Sender) play(ctx context.Context, conn net.Conn, seed uint64, start time.Time, payload []byte) (sent Sent, err error) {
+	generator, err := s.Profile.Generator(s.Direction, seed)
+	if err != nil {
+		return sent, err
+	}
+	if err := conn.SetWriteDeadline(start.Add(s.Duration + lateGrace)); err != nil {
+		return sent, err
+	}
+	defer context.AfterFunc(ctx, func() { conn.Close() })() // frees a blocked write
+	// A game server answers. Left unread, its answers would fill the buffer and stall it.
+	if _, stream := conn.(*net.TCPConn); stream {
+		go func() { _, _ = io.Copy(io.Discard, conn) }()
+	}
+
+	// Players start at random points of their first gap, or those with a fixed rate would send in step.
+	gap, size := generator.Next()
+	due := time.Duration(rand.New(rand.NewPCG(seed, 0)).Float64() * float64(gap))
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for due < s.Duration {
+		timer.Reset(due - time.Since(start))
+		select {
+		case <-ctx.Done():
+			return sent, nil
+		case <-timer.C:
+		}
+		late := (time.Since(start) - due).Seconds()
+		if _, err := conn.Write(payload[:size]); err != nil && ctx.Err() == nil {
+			return sent, err
+		} else if err == nil {
+			sent.add(Sent{Messages: 1, Bytes: int64(size), MeanLateness: late, MaxLateness: late})
+		}
+		gap, size = generator.Next()
+		due += gap
+	}
+	return sent, nil
+}
