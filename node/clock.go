@@ -1,0 +1,24 @@
+package node
+
+import "time"
+
+var processStart = time.Now()
+
+// stampPeriod is when the timestamps on the wire wrap.
+const stampPeriod = (1 << 16) * time.Millisecond
+
+// clock is monotonic, so setting the system's clock disturbs nothing. The nodes of one process
+// stamp their messages alike, which makes Hop.Apparent the true latency among them.
+type clock struct {
+	started time.Time
+	phase   time.Duration
+}
+
+func newClock() clock {
+	now := time.Now()
+	return clock{now, now.Sub(processStart)%stampPeriod + stampPeriod}
+}
+
+func (c clock) at(t time.Time) time.Duration { return t.Sub(c.started) + c.phase }
+
+func (c clock) now() time.Duration { return time.Since(c.started) + c.phase }

@@ -1,0 +1,85 @@
+package node
+
+import (
+	"errors"
+	"fmt"
+	"net"
+
+	"go.uber.org/zap"
+
+	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/transport"
+	"github.com/quon/quon/node/wire"
+)
+
+// ID names a player: its libp2p peer ID, as a comparable value.
+type ID = wire.ID
+
+// Point is a position in metres, or a velocity in metres per second.
+type Point = geom.Point
+
+// Hop is the journey of one update from a neighbour.
+type Hop = overlay.Hop
+
+// Config sets up a Node. The zero Config starts a new mesh on a free UDP port.
+type Config struct {
+	// Listen is the UDP host:port. Empty means a free port on every interface.
+	Listen string
+	// Announce gives the host:port at which others reach this node, where that is not the one it listens on.
+	Announce []string
+	// Join names any players of a mesh: host:port, a DNS name with many addresses, or a multiaddr.
+	// They are tried until one answers, and again whenever the mesh may have split.
+	Join []string
+	// IdentityFile keeps the node's key between runs, and beside it a few contacts to rejoin through.
+	// Empty means a new identity.
+	IdentityFile string
+
+	// Mesh names the mesh. MeshKey, if set, admits only those who know it.
+	Mesh, MeshKey string
+	// World is the side of the square world and AoI the radius of interest, in metres. A joiner adopts each
+	// that is 0 from the mesh, and is refused if one differs; a first node takes 1000 and 50.
+	World, AoI float64
+	// Protocol is "adaptive", the default, or "paper", which sends several times the bytes.
+	Protocol string
+
+	// Position is where the player starts. Nil means a random place.
+	Position *Point
+	// Meta describes the player to its neighbours, in at most 512 bytes: a "name", say.
+	Meta map[string]string
+
+	// Relay offers to carry the links of players that cannot reach each other. It costs their bandwidth.
+	Relay bool
+	// MaxNeighbors keeps only the nearest so many players of a crowd. 0 means 1000.
+	MaxNeighbors int
+	// UploadBudget, in bytes a second, slows updates to far players and then shrinks the AoI. 0 means no limit.
+	UploadBudget int
+
+	// Logger is silent if nil.
+	Logger *zap.Logger
+	// WrapConn puts a layer between QUIC and the socket, such as an emulated network.
+	WrapConn func(net.PacketConn) net.PacketConn
+	// OnLatency is called for every update that arrives. It must not block, or call the Node.
+	OnLatency func(Hop)
+}
+
+// Validate names every setting that cannot work. Start calls it too.
+func (c Config) Validate() error {
+	protocol := c.overlay()
+	_, metaErr := wire.EncodeMeta(c.Meta)
+	errs := []error{protocol.Validate(), metaErr}
+	for _, join := range c.Join {
+		errs = append(errs, transport.CheckJoin(join))
+	}
+	if len(c.Mesh) > transport.MaxMeshName {
+		errs = append(errs, fmt.Errorf("mesh name takes %d bytes; the limit is %d", len(c.Mesh), transport.MaxMeshName))
+	}
+	return errors.Join(errs...)
+}
+
+func (c Config) overlay() overlay.Config {
+	return overlay.Config{
+		Protocol: c.Protocol, World: c.World, AoI: c.AoI, Position: c.Position, Joins: len(c.Join) > 0,
+		MaxNeighbors: c.MaxNeighbors, UploadBudget: c.UploadBudget,
+	}
+}

@@ -1,0 +1,165 @@
+package overlay
+
+import (
+	"slices"
+	"time"
+
+	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/wire"
+)
+
+const (
+	maxContacts = 48
+	// gossipEvery is how often one contact rides along to some neighbour.
+	gossipEvery = 5 * time.Second
+	// sharedContacts is how many a first hop gives a seeker.
+	sharedContacts = 8
+)
+
+// contact is a player somewhere in the world.
+type contact struct {
+	// motion held at the time heard.
+	motion geom.Motion
+	heard  time.Duration
+	id     wire.ID
+	addr   wire.Addr
+}
+
+// set takes an entry that was true at a time.
+func (c *contact) set(e wire.Entry, at time.Duration) {
+	*c = contact{motion: e.Motion.After(-e.Age), heard: at - e.Age, id: e.ID, addr: append(c.addr[:0], e.Addr...)}
+}
+
+// contacts is the paper's position cache: a bounded sample of the mesh, for shortcuts and for finding islands.
+type contacts struct {
+	all        []contact
+	nextGossip time.Duration
+}
+
+func (cs *contacts) add(o *Overlay, e wire.Entry, at time.Duration) {
+	if e.ID == o.config.ID || len(e.Addr) == 0 {
+		return
+	}
+	for i := range cs.all {
+		if c := &cs.all[i]; c.id.Key() == e.ID.Key() {
+			if at-e.Age >= c.heard {
+				c.set(e, at)
+			}
+			return
+		}
+	}
+	if len(cs.all) < maxContacts {
+		cs.all = append(cs.all, contact{})
+		cs.all[len(cs.all)-1].set(e, at)
+		return
+	}
+	// Of two at random, the one nearer home or longer silent goes: neighbours are known anyway.
+	a, b := &cs.all[o.rng.IntN(maxContacts)], &cs.all[o.rng.IntN(maxContacts)]
+	if o.worth(b) < o.worth(a) {
+		a = b
+	}
+	a.set(e, at)
+}
+
+func (o *Overlay) worth(c *contact) float64 {
+	pos, doubt := o.locate(c)
+	return pos.Dist(o.here()) - doubt
+}
+
+// locate predicts where a contact is, and how far off that may be. A course is taken to last about as
+// long as crossing half the world.
+func (o *Overlay) locate(c *contact) (pos geom.Point, doubt float64) {
+	age := o.now - c.heard
+	travel := seconds(age) * max(c.motion.Vel.Len(), o.aoi/50)
+	if !o.predicts {
+		return c.motion.Pos, seconds(age) * o.timing.pace(o.aoi)
+	}
+	return c.motion.After(age).Pos.Clamp(o.world), travel * min(2*travel/o.world, 1)
+}
+
+func (cs *contacts) forget(id wire.ID) {
+	cs.all = slices.DeleteFunc(cs.all, func(c contact) bool { return c.id == id })
+}
+
+// nearest returns the contact that is surely within limit of target, and nearest to it.
+func (cs *contacts) nearest(o *Overlay, target geom.Point, limit float64, except wire.ID) (best *contact) {
+	for i := 0; limit > 0 && i < len(cs.all); i++ {
+		c := &cs.all[i]
+		if pos, doubt := o.locate(c); pos.Dist(target)+doubt < limit && c.id != except && o.isFree(c) {
+			best, limit = c, pos.Dist(target)+doubt
+		}
+	}
+	return best
+}
+
+// isFree reports whether a contact is neither linked nor already being tried.
+func (o *Overlay) isFree(c *contact) bool {
+	p := o.peers[c.id]
+	return p == nil || (p.conn == nil && !p.dialing && !p.departed)
+}
+
+// seekThroughContact starts a Seek at a random contact that is not a neighbour, if there is one.
+func (o *Overlay) seekThroughContact(goal wire.Goal) bool {
+	all := o.contacts.all
+	for i, first := 0, o.rng.IntN(maxContacts); i < len(all) && o.world > 0; i++ {
+		if c := &all[(first+i)%len(all)]; o.isFree(c) {
+			o.seekThrough(o.peerAt(c), goal)
+			return true
+		}
+	}
+	return false
+}
+
+// peerAt returns a peer that can be dialled at a contact's address.
+func (o *Overlay) peerAt(c *contact) *peer {
+	p := o.peerFor(c.id)
+	if len(p.addr) == 0 {
+		p.addr = slices.Clone(c.addr)
+	}
+	return p
+}
+
+func (o *Overlay) rememberPeer(p *peer) { o.contacts.add(o, o.entryOf(p), o.now) }
+
+func (o *Overlay) receiveContacts(entries []wire.Entry, latency time.Duration) {
+	for _, e := range entries[:min(len(entries), sharedContacts)] {
+		if p := o.peers[e.ID]; o.inWorld(e.Motion.Pos) && (p == nil || !p.departed) {
+			o.contacts.add(o, e, o.now-latency)
+		}
+	}
+}
+
+func (o *Overlay) addGossip(p *peer, room int) {
+	if o.now >= o.contacts.nextGossip && room > entryRoom+wire.MaxAddr && !o.out.Has(wire.HasContacts) {
+		o.contacts.nextGossip = o.now + o.about(gossipEvery)
+		o.addContacts(p, 1)
+	}
+}
+
+func (o *Overlay) shareContacts(p *peer) { o.addContacts(p, sharedContacts) }
+
+func (o *Overlay) addContacts(p *peer, n int) {
+	all := o.contacts.all
+	for i, first := 0, o.rng.IntN(maxContacts); i < min(n, len(all)); i++ {
+		c := &all[(first+i)%len(all)]
+		state := wire.State{Motion: c.motion.After(o.now - c.heard), Reach: wire.Unlimited}
+		if e := o.entryFor(p, wire.Entry{ID: c.id, State: state, Age: o.now - c.heard, Addr: c.addr}); len(e.Addr) > 0 && c.id != p.id {
+			o.out.Parts |= wire.HasContacts
+			o.out.Contacts = append(o.out.Contacts, e)
+		}
+	}
+}
+
+// Contacts lists the remembered players, for a driver to save or an observer to crawl.
+func (o *Overlay) Contacts() []wire.SnapshotPeer {
+	list := make([]wire.SnapshotPeer, len(o.contacts.all))
+	for i, c := range o.contacts.all {
+		list[i] = wire.SnapshotPeer{ID: c.id, Addr: slices.Clone(c.addr)}
+	}
+	return list
+}
+
+// Remember adds a saved contact, as a way back into the mesh when no join address answers.
+func (o *Overlay) Remember(id wire.ID, addr wire.Addr) {
+	o.contacts.add(o, wire.Entry{ID: id, Addr: addr, Age: wire.MaxAge}, o.now)
+}

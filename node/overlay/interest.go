@@ -1,0 +1,141 @@
+package overlay
+
+import (
+	"time"
+
+	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/wire"
+)
+
+var (
+	// linger keeps a link that neither side needs, in case one soon does again.
+	linger = 2 * time.Second
+	// turnReaction is the time to notice a turn and start dialling; the handshake comes on top.
+	turnReaction  = 400 * time.Millisecond
+	lookaheadBase = 1200 * time.Millisecond
+)
+
+const (
+	// A player enters the application's view at viewEnter times the AoI radius and leaves at viewLeave,
+	// so that one idling on the edge does not flicker.
+	viewEnter = 1.02
+	viewLeave = 1.1
+	// bufferHysteresis does the same for the buffer, as a share of the AoI radius.
+	bufferHysteresis = 0.03
+)
+
+// timing sizes the buffer from the round trips measured on new links.
+type timing struct {
+	// rtt follows the slow links: it rises quickly and falls slowly.
+	rtt time.Duration
+	// lookahead is how long before a predicted meeting the link is opened.
+	lookahead time.Duration
+	// handshake is the time from a turn to a working link, in seconds.
+	handshake float64
+	// speed is the player's own at the last step.
+	speed float64
+}
+
+func newTiming() (t timing) {
+	const firstGuess = 300 * time.Millisecond
+	t.rtt = firstGuess
+	t.observe(firstGuess)
+	return t
+}
+
+func (t *timing) observe(rtt time.Duration) {
+	if rtt = min(rtt, time.Second); rtt > t.rtt {
+		t.rtt += (rtt - t.rtt) / 4
+	} else {
+		t.rtt += (rtt - t.rtt) / 16
+	}
+	t.lookahead, t.handshake = lookaheadBase+3*t.rtt, seconds(turnReaction+2*t.rtt)
+}
+
+// pace is the speed to allow for. Even a player that stands still may start to cross its AoI in 20 s.
+func (t *timing) pace(aoi float64) float64 { return max(t.speed, aoi/10) }
+
+// buffer is the distance beyond the AoI that covers a handshake after a turn, between players of a speed.
+func (o *Overlay) buffer(speed float64) float64 {
+	return min(o.bufferSpeeds*max(speed, o.timing.pace(o.aoi))*o.timing.handshake, o.aoi)
+}
+
+// meets reports whether two motions come within radius of each other in the given time.
+func meets(a, b geom.Motion, within time.Duration, radius float64) bool {
+	gap, closing := b.Pos.Sub(a.Pos), b.Vel.Sub(a.Vel)
+	if along := -gap.Dot(closing); along > 0 {
+		gap = gap.Add(closing.Scale(min(along/closing.Dot(closing), seconds(within))))
+	}
+	return gap.Dot(gap) <= radius*radius
+}
+
+// inBuffer reports whether p is predicted to be in the buffered AoI, widened by extra, within a time.
+func (o *Overlay) inBuffer(p *peer, within time.Duration, extra float64) bool {
+	return meets(o.heading(), p.motionAt(o.now), within, o.aoi+o.buffer(p.motion.Vel.Len())+extra)
+}
+
+// classify predicts where each neighbour is, and whether it is in the buffered AoI.
+func (o *Overlay) classify() {
+	self := o.heading()
+	o.timing.speed = o.self.motion.Vel.Len()
+	for _, p := range o.linked {
+		if p.placed {
+			o.classifyPeer(p, self)
+		}
+	}
+}
+
+func (o *Overlay) classifyPeer(p *peer, self geom.Motion) {
+	p.pos = p.motionAt(o.now).Pos
+	p.dist = p.pos.Dist(self.Pos)
+	if p.dist <= o.aoi || (p.inView && p.dist <= o.aoi*viewLeave) {
+		p.near = true
+		return
+	}
+	extra := 0.0
+	if p.near {
+		extra = o.aoi * bufferHysteresis
+	}
+	p.near = o.inBuffer(p, o.timing.lookahead, extra)
+}
+
+// settleRoles publishes each neighbour's roles, and closes the links that neither side needs.
+func (o *Overlay) settleRoles() {
+	for i := len(o.linked) - 1; i >= 0; i-- {
+		p := o.linked[i]
+		if len(p.conns) > 1 {
+			o.closeDuplicates(p)
+		}
+		if !p.placed {
+			continue
+		}
+		o.settleRole(p)
+		// The peer's flags may be a heartbeat old, but it speaks up at once when it starts to want the link.
+		if p.roles == 0 && o.now-p.needed > linger {
+			o.rememberPeer(p)
+			o.closeSession(p)
+		}
+	}
+}
+
+func (o *Overlay) settleRole(p *peer) {
+	p.roles &= wire.RoleBinding
+	if p.near {
+		p.roles |= wire.RoleAoI
+	}
+	if p.roles == 0 && p.flags&wants != 0 {
+		p.roles = wire.RoleSoft
+	}
+	if p.roles != 0 {
+		p.needed = max(p.needed, o.now)
+	}
+	switch {
+	case !p.inView && p.near && p.dist <= o.aoi*viewEnter:
+		o.show(p)
+	case p.inView && !o.hears(p) && o.now >= p.viewHeld:
+		o.hide(p)
+	}
+}
+
+// hears reports whether messages to the AoI go to p.
+func (o *Overlay) hears(p *peer) bool { return p.inView && p.near && p.dist <= o.aoi*viewLeave }

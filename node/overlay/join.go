@@ -1,0 +1,156 @@
+package overlay
+
+import (
+	"time"
+
+	"github.com/quon/quon/node/wire"
+)
+
+const (
+	// firstHopPatience is how long a join waits for a first hop to take it before it tries another as well.
+	firstHopPatience = 1200 * time.Millisecond
+	// answerPatience, plus hopPatience for each AoI radius across the world, is the end-to-end timeout.
+	answerPatience = 2500 * time.Millisecond
+	hopPatience    = 40 * time.Millisecond
+	// routedAttempts is how many joins may vanish on the way before the first hop is asked to answer itself.
+	// The joiner then walks to its place, one closer binding neighbour after another.
+	routedAttempts = 2
+)
+
+// join is the search for the player's own place, at the start or after a teleport.
+type join struct {
+	started time.Duration
+	seeking bool
+	// answered and ready are about the first join, and stay set.
+	answered, ready, left bool
+	// nonce is that of the first attempt; later ones count on from it, and an answer to any will do.
+	nonce uint32
+	// attempts counts all tries, taken those that a first hop acknowledged.
+	attempts, taken uint32
+	retryAt         time.Duration
+	// seed is a join address that was reached, until a Seek has gone through it.
+	seed    *peer
+	refusal error
+}
+
+// Ready reports whether the join was answered and every peer that it named is linked or has timed out.
+func (o *Overlay) Ready() bool { return o.join.ready }
+
+// Joined reports whether the join was answered.
+func (o *Overlay) Joined() bool { return o.join.answered }
+
+func (o *Overlay) startSeeking() {
+	j := &o.join
+	if j.answered && len(o.linked) == 0 {
+		return
+	}
+	// A player that keeps jumping has its place sought no faster than a first hop can answer.
+	if !j.seeking {
+		j.retryAt = o.now
+	}
+	j.retryAt = min(j.retryAt, o.now+firstHopPatience/2)
+	j.seeking, j.nonce, j.attempts, j.taken = true, o.rng.Uint32(), 0, 0
+	if j.answered {
+		o.advanceJoin()
+	}
+}
+
+func (o *Overlay) advanceJoin() {
+	j := &o.join
+	if !j.seeking || o.now < j.retryAt {
+		return
+	}
+	j.retryAt = o.now + o.about(firstHopPatience)
+	j.attempts++
+	switch {
+	case j.answered && j.attempts > routedAttempts:
+		o.stopSeeking()
+	case j.answered && j.attempts == 1:
+		if next := o.nextHop(&route{seek: o.ownSeek(wire.GoalPlace)}); next != nil {
+			o.seekThrough(next, wire.GoalPlace)
+		} else {
+			o.stopSeeking() // nobody is known nearer the new place than those already linked
+		}
+	case (j.answered || j.attempts%2 == 0) && o.seekThroughContact(wire.GoalPlace):
+	case o.config.Joins:
+		o.driver.DialSeed()
+	}
+}
+
+// SeedReached ends a DialSeed: the player at a join address is linked.
+func (o *Overlay) SeedReached(now time.Duration, id wire.ID) {
+	o.now = now
+	if p := o.peers[id]; p != nil && p.conn != nil {
+		o.join.seed = p
+		if o.world > 0 {
+			o.seekThroughSeed()
+		}
+	}
+}
+
+func (o *Overlay) seekThroughSeed() {
+	goal, seed := wire.GoalIsland, o.join.seed
+	if o.join.seeking {
+		goal = wire.GoalPlace
+	}
+	o.join.seed = nil
+	o.seekThrough(seed, goal)
+}
+
+// ownSeek has no address: the first hop fills in the one that it sees.
+func (o *Overlay) ownSeek(goal wire.Goal) wire.Seek {
+	seek := wire.Seek{Origin: wire.Entry{ID: o.config.ID, State: o.state()}, Goal: goal}
+	if goal != wire.GoalPlace {
+		seek.Nonce = o.rng.Uint32()
+		return seek
+	}
+	seek.Nonce = o.join.nonce + o.join.attempts
+	if o.join.taken >= routedAttempts {
+		seek.Hops = maxHops
+	}
+	return seek
+}
+
+func (o *Overlay) isOwnJoin(nonce uint32) bool {
+	return o.join.seeking && nonce-o.join.nonce <= o.join.attempts
+}
+
+// joinTaken starts the wait for an answer, once a first hop has the join.
+func (o *Overlay) joinTaken() {
+	o.join.taken++
+	o.join.retryAt = o.now + answerPatience + time.Duration(min(o.world/o.aoi, maxHops))*hopPatience
+}
+
+func (o *Overlay) receiveAnswer(answer wire.Answer, named []wire.Entry) {
+	if !o.isOwnJoin(answer.Nonce) {
+		return
+	}
+	o.stopSeeking()
+	for i := range named {
+		if p := o.peers[named[i].ID]; p != nil && !p.placed && (p.conn != nil || o.promising(p) && o.hasRoomFor(p)) {
+			p.awaited = o.dial(p)
+		}
+	}
+	if !o.join.answered {
+		o.join.answered, o.stats.JoinHops = true, int(answer.Hops)
+	}
+	o.checkReady()
+}
+
+func (o *Overlay) stopSeeking() {
+	o.join.seeking, o.bindings.stale = false, true
+}
+
+func (o *Overlay) checkReady() {
+	if o.join.ready || !o.join.answered {
+		return
+	}
+	for _, list := range [...][]*peer{o.linked, o.hints} {
+		for _, p := range list {
+			if p.awaited && !p.placed && (p.dialing || p.conn != nil) {
+				return
+			}
+		}
+	}
+	o.join.ready, o.stats.JoinTime = true, o.now-o.join.started
+}

@@ -1,0 +1,205 @@
+package overlay
+
+import (
+	"slices"
+	"time"
+
+	"github.com/quon/quon/node/wire"
+)
+
+// Link is an authenticated connection to one player. No method may block, or call the overlay.
+type Link interface {
+	Peer() wire.ID
+	// Addr says how third parties reach the peer.
+	Addr() wire.Addr
+	// Dialed reports whether this end opened the link.
+	Dialed() bool
+	// Send copies a message, and reports false if it had to drop it.
+	Send(msg []byte, reliable bool) bool
+	// Quality gives the lowest round-trip time so far and the count of packets lost.
+	Quality() (minRTT time.Duration, lostPackets uint64)
+	// AppendShareable appends as much of a third party's address as the peer may be told.
+	AppendShareable(dst []byte, addr wire.Addr) []byte
+	// Close ends the link once reliable messages are delivered.
+	Close()
+}
+
+const (
+	// duplicateGrace is how long the worse of two links is still read, for messages on their way.
+	duplicateGrace = 3 * time.Second
+	maxDuplicates  = 4
+)
+
+// Conn is the overlay's handle on a Link.
+type Conn struct {
+	link Link
+	// peer is nil once the overlay is done with the link.
+	peer *peer
+	// serial is the dialler's number for the link, once its hello is known.
+	serial                   uint16
+	helloSent, helloReceived bool
+	since                    time.Duration
+}
+
+// LinkUp takes in a new link, whichever end dialled it.
+func (o *Overlay) LinkUp(now time.Duration, link Link) *Conn {
+	o.now = now
+	o.serial++
+	c := &Conn{link: link, serial: o.serial, since: now}
+	if link.Peer() == o.config.ID || o.join.left {
+		link.Close()
+		return c
+	}
+	p := o.peerFor(link.Peer())
+	if len(p.conns) == maxDuplicates {
+		link.Close()
+		return c
+	}
+	c.peer = p
+	if p.conn == nil {
+		o.openSession(p, c)
+	}
+	p.conns = append(p.conns, c)
+	// The other end answers a hello rather than crossing it, so that its first message can already be useful.
+	if link.Dialed() {
+		o.greet(c)
+	}
+	return c
+}
+
+// LinkDown takes the end of a link that the other side or the transport closed.
+func (o *Overlay) LinkDown(now time.Duration, c *Conn) {
+	o.now = now
+	p := c.peer
+	if p == nil {
+		return
+	}
+	o.closeConn(c)
+	if len(p.conns) > 0 {
+		o.chooseConn(p)
+		return
+	}
+	wasPlaced := p.placed
+	o.closeSession(p)
+	if wasPlaced {
+		p.notBefore = now + o.about(redialPause)
+	} else {
+		o.giveUpDial(p)
+	}
+}
+
+// Linked reports whether there is a link to a player, so that a driver need not dial it.
+func (o *Overlay) Linked(id wire.ID) bool {
+	p := o.peers[id]
+	return p != nil && p.conn != nil
+}
+
+func (o *Overlay) openSession(p *peer, c *Conn) {
+	o.endDial(p)
+	o.hints, o.linked = without(o.hints, p), append(o.linked, p)
+	p.session = session{conn: c, ours: o.rng.Uint32(), since: o.now, needed: o.now, asked: o.now - askOthersEvery}
+	p.heard = o.now
+	p.near = p.located && o.inBuffer(p, o.timing.lookahead, 0)
+	o.stats.Links++
+}
+
+// closeSession ends every link to a peer, and keeps what is known of it as a hint.
+func (o *Overlay) closeSession(p *peer) {
+	p.addr, p.source = append(p.addr[:0], p.conn.link.Addr()...), p.id
+	for len(p.conns) > 0 {
+		o.closeConn(p.conns[0])
+	}
+	o.hide(p)
+	o.unbind(p)
+	p.session = session{}
+	p.learned = o.now
+	o.linked, o.hints = without(o.linked, p), append(o.hints, p)
+}
+
+func (o *Overlay) closeConn(c *Conn) {
+	p := c.peer
+	p.conns = slices.DeleteFunc(p.conns, func(other *Conn) bool { return other == c })
+	c.peer = nil
+	c.link.Close()
+}
+
+// greet sends the first message on a link, with whatever was waiting for it.
+func (o *Overlay) greet(c *Conn) {
+	p := c.peer
+	if c == p.conn {
+		o.resumeRoutes(p)
+	}
+	if !c.helloSent {
+		o.sendOn(c, true)
+	}
+}
+
+// addHello opens a link's first message.
+func (o *Overlay) addHello(c *Conn) {
+	c.helloSent = true
+	o.out.Parts |= wire.HasHello
+	o.out.Hello = wire.Hello{Session: c.peer.ours, Serial: c.serial, World: o.world, AoI: o.aoi}
+	if len(o.meta) > 0 {
+		o.out.Parts |= wire.HasMeta
+		o.out.Meta = o.meta
+	}
+}
+
+// receiveHello reports whether the link is kept.
+func (o *Overlay) receiveHello(c *Conn, hello wire.Hello) bool {
+	p := c.peer
+	if !o.agreeOnWorld(hello) {
+		if !c.helloSent {
+			o.sendOn(c, true) // so that the other side can say what differs
+		}
+		o.LinkDown(o.now, c)
+		return false
+	}
+	if p.greeted && p.theirs != hello.Session {
+		o.restartSession(p, c)
+	}
+	p.greeted, p.theirs, c.helloReceived = true, hello.Session, true
+	if !c.link.Dialed() {
+		c.serial = hello.Serial
+	}
+	o.chooseConn(p)
+	return true
+}
+
+// restartSession serves a peer that restarted, or gave this player up, while its old link still looked alive.
+func (o *Overlay) restartSession(p *peer, c *Conn) {
+	ours := p.ours
+	p.conns = slices.DeleteFunc(p.conns, func(other *Conn) bool { return other == c })
+	o.closeSession(p)
+	o.openSession(p, c)
+	p.conns, p.ours = append(p.conns, c), ours
+}
+
+// chooseConn picks the same link as the other end will: one that the lower ID dialled, then the oldest.
+func (o *Overlay) chooseConn(p *peer) {
+	lower := o.config.ID.Compare(p.id) < 0
+	better := func(a, b *Conn) bool {
+		switch {
+		case a.helloReceived != b.helloReceived:
+			return a.helloReceived
+		case a.link.Dialed() != b.link.Dialed():
+			return a.link.Dialed() == lower
+		}
+		return int16(a.serial-b.serial) < 0
+	}
+	p.conn = p.conns[0]
+	for _, c := range p.conns[1:] {
+		c.since, p.conns[0].since = o.now, o.now
+		if better(c, p.conn) {
+			p.conn = c
+		}
+	}
+}
+
+func (o *Overlay) closeDuplicates(p *peer) {
+	for i := len(p.conns) - 1; i >= 0; i-- {
+		if c := p.conns[i]; c != p.conn && o.now-c.since > duplicateGrace {
+			o.closeConn(c)
+		}
+	}
+}

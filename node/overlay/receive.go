@@ -1,0 +1,135 @@
+package overlay
+
+import (
+	"time"
+
+	"github.com/quon/quon/node/wire"
+)
+
+// Hop is the journey of one update.
+type Hop struct {
+	From wire.ID
+	// Latency is the time from sending to arrival, corrected for the offset between the two clocks.
+	Latency time.Duration
+	// Apparent is arrival time minus the sender's timestamp, to the millisecond. It is the true latency
+	// between players of one process, which share a clock, and means nothing otherwise.
+	Apparent time.Duration
+}
+
+// Receive takes one message from a link. It reports the hop if the message held a valid update.
+// Whatever is malformed is dropped and counted.
+func (o *Overlay) Receive(now time.Duration, c *Conn, data []byte, reliable bool) (hop Hop, ok bool) {
+	o.now = now
+	p, m := c.peer, &o.in
+	if p == nil {
+		return hop, false
+	}
+	o.crowd.charge(ackCost)
+	if m.Parse(data) != nil || (m.Has(wire.HasHello) && (c.helloReceived || !reliable)) {
+		o.stats.Malformed++
+		return hop, false
+	}
+	if m.Has(wire.HasHello) && !o.receiveHello(c, m.Hello) {
+		return hop, false
+	}
+	if !c.helloReceived {
+		return hop, false // a datagram overtook the hello; the next one replaces it
+	}
+	if m.Has(wire.HasMeta) {
+		o.receiveMeta(p, m.Meta)
+	}
+	// A joiner that has yet to adopt the world has no position to give, and nothing else to say.
+	if m.Has(wire.HasUpdate) {
+		if ok = o.inWorld(m.Update.Motion.Pos); ok {
+			hop = o.receiveUpdate(c, &m.Update, reliable)
+			o.receiveParts(p, hop.Latency, reliable)
+		} else {
+			o.stats.Malformed++
+		}
+	}
+	if c.peer != nil {
+		o.reply(c, ok && m.Update.Flags&wire.Probe != 0)
+	}
+	return hop, ok
+}
+
+func (o *Overlay) receiveUpdate(c *Conn, u *wire.Update, reliable bool) Hop {
+	p := c.peer
+	rtt, _ := c.link.Quality()
+	excess, newest := p.clock.observe(o.now, u.Stamp, reliable)
+	hop := Hop{From: p.id, Latency: rtt/2 + excess, Apparent: time.Duration(stampOf(o.now)-u.Stamp) * time.Millisecond}
+	p.heard = o.now
+	if !newest {
+		return hop
+	}
+	at := o.now - hop.Latency
+	moved := u.Motion.Vel != p.motion.Vel || u.Motion.Pos.Dist2(p.motionAt(at).Pos) > 1e-4
+	first := !p.placed
+	p.motion, p.at, p.reach, p.flags, p.located, p.placed = u.Motion, at, u.Reach, u.Flags, true, true
+	switch {
+	case first:
+		o.timing.observe(rtt)
+		o.welcome(p)
+	case p.inView && moved:
+		o.driver.Event(o.event(Move, p))
+	}
+	return hop
+}
+
+// welcome gives a peer its roles as soon as it has said where it is.
+func (o *Overlay) welcome(p *peer) {
+	p.departed, p.failures = false, 0
+	if p.introducer != nil {
+		p.introducer.introductions.spent--
+		p.introducer = nil
+	}
+	o.classifyPeer(p, o.heading())
+	p.near = p.near && !o.crowd.full()
+	o.considerBinding(p)
+	o.settleRole(p)
+	o.noteLateArrival(p)
+	o.rememberPeer(p)
+	o.healing.forget(p.id)
+	o.checkReady()
+}
+
+func (o *Overlay) receiveParts(p *peer, latency time.Duration, reliable bool) {
+	m := &o.in
+	if m.Has(wire.HasOffers) {
+		o.receiveOffers(p, m.Offers, latency)
+	}
+	if m.Has(wire.HasContacts) {
+		o.receiveContacts(m.Contacts, latency)
+	}
+	if m.Has(wire.HasAnswer) {
+		o.receiveAnswer(m.Answer, m.Offers)
+	}
+	if m.Has(wire.HasAck) {
+		o.receiveAck(p, m.Ack)
+	}
+	if m.Has(wire.HasQuery) {
+		o.receiveQuery(p, &m.Query)
+	}
+	if m.Has(wire.HasSeek) {
+		o.receiveSeek(p, &m.Seek, latency)
+	}
+	if m.Has(wire.HasGame) {
+		o.receiveGame(p, m.Game, reliable, latency)
+	}
+	if m.Has(wire.HasBye) && p.conn != nil {
+		o.receiveBye(p, m.Bye)
+	}
+}
+
+// reply sends what cannot wait for the next step.
+func (o *Overlay) reply(c *Conn, probed bool) {
+	p := c.peer
+	switch {
+	case !c.helloSent:
+		o.greet(c)
+	case o.in.Has(wire.HasHello) && o.join.seed == p:
+		o.seekThroughSeed()
+	case probed || p.told.urgent:
+		o.send(p, false)
+	}
+}

@@ -1,0 +1,57 @@
+package overlay
+
+import (
+	"time"
+
+	"github.com/quon/quon/node/wire"
+)
+
+// Stats are a player's counters since its start, and its state now.
+type Stats struct {
+	// AoI, Binding and Soft count neighbours by role; one neighbour can have the first two at once.
+	AoI, Binding, Soft int
+	// Neighbors counts each once.
+	Neighbors int
+	// EffectiveAoI is the radius that is served: the AoI, unless a crowd limit has shrunk it.
+	EffectiveAoI float64
+	// AwarenessEstimate is the share of about the last minute in which the player missed nobody, as far as it
+	// can know. It is 0 until the player is ready.
+	AwarenessEstimate float64
+	// ReadyTime is the time since the player was ready, and UnawareTime the part in which it missed somebody.
+	ReadyTime, UnawareTime time.Duration
+
+	// JoinTime runs from the start until ready; JoinHops counts the players that the join passed.
+	JoinTime time.Duration
+	JoinHops int
+
+	// Messages counts all that were sent, and PayloadBytes their bytes by part, as wire.PartNames names them.
+	Messages     uint64
+	PayloadBytes wire.Sizes
+
+	Dials, FailedDials uint64
+	// Links counts sessions opened, by either side.
+	Links uint64
+	// Failures counts neighbours that fell silent, and Repairs binding neighbours replaced after leaving or failing.
+	Failures, Repairs uint64
+
+	// Malformed counts messages dropped as invalid, Throttled introductions and seeks beyond a peer's allowance,
+	// OverBudget game messages that the upload budget held back, and Refused links from another world.
+	Malformed, Throttled, OverBudget, Refused uint64
+}
+
+// Stats returns the counters.
+func (o *Overlay) Stats() Stats {
+	s := o.stats
+	for _, p := range o.linked {
+		if p.roles != 0 {
+			s.Neighbors++
+		}
+		for role, count := range [...]*int{&s.AoI, &s.Binding, &s.Soft} {
+			if p.roles.Has(1 << role) {
+				*count++
+			}
+		}
+	}
+	s.EffectiveAoI, s.AwarenessEstimate = o.radius(o.crowd.reach), o.awareness.estimate()
+	return s
+}
