@@ -16,7 +16,18 @@ func testSpec(profile string) Spec {
 	return Spec{Traffic: profile, Mobility: mobility.Spec{Speed: 5}, World: 1000, Seed: 1}
 }
 
+// testCasts saves reading the same profile again for each test.
+var testCasts = map[Spec]*Cast{}
+
 func newTestCast(t testing.TB, s Spec) *Cast {
+	t.Helper()
+	if testCasts[s] == nil {
+		testCasts[s] = freshCast(t, s)
+	}
+	return testCasts[s]
+}
+
+func freshCast(t testing.TB, s Spec) *Cast {
 	t.Helper()
 	cast, err := NewCast(s)
 	if err != nil {
@@ -87,10 +98,10 @@ type idealNode struct {
 	view   []*idealNode
 }
 
-// newIdealMesh takes its players from several casts, as if from several processes.
+// newIdealMesh takes its players from two casts, as if from two processes.
 func newIdealMesh(t testing.TB, s Spec, players int) *idealMesh {
 	m := &idealMesh{now: unixNow}
-	casts := []*Cast{newTestCast(t, s), newTestCast(t, s), newTestCast(t, s)}
+	casts := []*Cast{newTestCast(t, s), freshCast(t, s)}
 	for i := range players {
 		player := casts[i%len(casts)].Player(i, s.Seed<<32+uint64(i), m.now)
 		m.nodes = append(m.nodes, &idealNode{mesh: m, id: [32]byte{1, byte(i), byte(i >> 8)}, player: player})

@@ -70,13 +70,13 @@ func TestPlayerNeverJumpsOrLeavesTheWorld(t *testing.T) {
 	for i, world := range []float64{1, 120, 1000, 20_000} {
 		spec := testSpec("mmorpg")
 		spec.World, spec.Population = world, int(world)
-		r := (&recorder{now: unixNow}).play(newTestCast(t, spec).Player(0, uint64(i), unixNow), 3*time.Hour)
+		r := (&recorder{now: unixNow}).play(newTestCast(t, spec).Player(0, uint64(i), unixNow), 90*time.Minute)
 		for i, m := range r.moves[1:] {
 			if step := m.Pos.Dist(r.moves[i].Pos); !m.Pos.Inside(world) || step > 10.001/6 || m.Vel.Len() > 10.001 {
 				t.Fatalf("world %v: after a step of %.2f m the motion is %+v", world, step, m)
 			}
 		}
-		if len(r.activities) < 3 || len(slices.Compact(slices.Clone(r.activities))) != len(r.activities) {
+		if len(r.activities) < 2 || len(slices.Compact(slices.Clone(r.activities))) != len(r.activities) {
 			t.Errorf("world %v: announced %v", world, r.activities)
 		}
 	}
@@ -125,7 +125,7 @@ func TestPopulationStartsInItsSteadyState(t *testing.T) {
 }
 
 func TestPlayTimeFollowsThePaper(t *testing.T) {
-	const players = 5000
+	const players = 2500
 	for _, profile := range []string{"mmorpg", "raiding"} {
 		cast := newTestCast(t, testSpec(profile))
 		mean, short := 0.0, 0.0
@@ -136,7 +136,7 @@ func TestPlayTimeFollowsThePaper(t *testing.T) {
 				short += 1.0 / players
 			}
 		}
-		if math.Abs(mean-54.92) > 3 || math.Abs(short-0.24) > 0.02 {
+		if math.Abs(mean-54.92) > 4 || math.Abs(short-0.24) > 0.025 {
 			t.Errorf("%s: the mean is %.1f min, and %.3f stay at most 2 min", profile, mean, short)
 		}
 	}

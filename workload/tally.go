@@ -20,7 +20,7 @@ type Counts struct {
 	// CopiesReceived and BytesReceived leave out Duplicates.
 	CopiesReceived uint64 `json:"copies_received"`
 	BytesReceived  uint64 `json:"bytes_received"`
-	// Lost counts unreliable messages that never came.
+	// Lost counts unreliable messages that never came, or that the node dropped because a later one came first.
 	Lost uint64 `json:"lost"`
 	// Late counts messages that came after the category's deadline.
 	Late       uint64 `json:"deadline_misses"`
@@ -70,7 +70,7 @@ func (t *Tally) receive(got arrival) {
 	t.CopiesReceived++
 	t.BytesReceived += uint64(got.bytes)
 	t.sums.add(got)
-	t.Lost = uint64(t.sums.lost)
+	t.Lost += uint64(got.missed)
 	t.latencies.add(got.latency)
 	if deadline := t.subject.deadline; deadline > 0 && got.latency > deadline {
 		t.Late++
@@ -102,7 +102,7 @@ func (ts *Tallies) of(s *subject) *Tally {
 func (ts *Tallies) Merge(others Tallies) {
 	for _, o := range others {
 		t := ts.of(o.subject)
-		t.Counts.add(o.Counts)
+		t.add(o.Counts)
 		t.sums.merge(o.sums)
 		t.latencies.merge(&o.latencies)
 	}
@@ -113,10 +113,6 @@ type sums struct{ received, lost, latency, jitter float64 }
 
 func (s *sums) add(got arrival) {
 	s.merge(sums{1, float64(got.missed), got.latency.Seconds(), got.jitter.Seconds()})
-	if got.order == overtaken && !got.reliable {
-		// The message that overtook it reported it lost.
-		s.lost = max(s.lost-1, 0)
-	}
 }
 
 func (s *sums) merge(o sums) {

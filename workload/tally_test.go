@@ -42,11 +42,11 @@ func TestReliableMessagesThatRepeatOvertakeOrVanishAreCounted(t *testing.T) {
 	}
 }
 
-func TestUnreliableMessageThatOnlyComesLateIsNotLost(t *testing.T) {
+func TestLossIsWhatTheNodeMissedNotTimeOutOfView(t *testing.T) {
 	l := newListener(t)
 	l.hear(1, Message{})
-	l.hear(4, Message{Missed: 2})
-	l.hear(3, Message{})
+	l.hear(3, Message{Missed: 1})
+	l.hear(50, Message{})
 	if got := l.summary(); got.Lost != 1 || got.Loss != 0.25 || got.OutOfOrder+got.Skipped != 0 {
 		t.Errorf("%+v", got)
 	}

@@ -67,3 +67,18 @@ func parseCalibration(text string) (Calibration, error) {
 	}
 	return c, nil
 }
+
+// UnmarshalJSON refuses a missing weight, which would otherwise pass for a weight of zero.
+func (w *Weights) UnmarshalJSON(text []byte) error {
+	var given map[string]*float64
+	if err := json.Unmarshal(text, &given); err != nil {
+		return err
+	}
+	for _, f := range w.fields() {
+		if given[f.name] == nil {
+			return fmt.Errorf("the weight %q is missing", f.name)
+		}
+		*f.value = *given[f.name]
+	}
+	return nil
+}

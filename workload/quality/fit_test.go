@@ -112,7 +112,8 @@ func TestBadWeightsAreRefused(t *testing.T) {
 }
 
 func FuzzCalibration(f *testing.F) {
-	f.Add(`{"quality": {"weights": {"delay_threshold_ms": 50, "loss_robustness": 10, "delay": 1}}}`)
+	f.Add(`{"quality": {"weights": {"delay_threshold_ms": 50, "loss_robustness": 10, "jitter": 2,` +
+		`"delay": 1, "loss": 1, "client": 1, "server": 1, "experience": 1}}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		c, err := parseCalibration(text)
 		if err != nil {
