@@ -2,7 +2,6 @@ package transport
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/quic-go/quic-go"
 	"go.uber.org/zap"
@@ -54,32 +53,19 @@ func (t *Transport) answer(peer wire.ID, p path) {
 		t.config.Log.Debug("refused a link", zap.Stringer("from", p.remote()), zap.Error(err))
 		return
 	}
-	l := t.newLink(peer, p)
-	l.observer = greeting.has(flagObserver)
-	l.takeHello(greeting)
-	_ = t.start(l, nil) // it has told the peer
-}
-
-// awaitHello reads and checks the peer's hello. If it fails, it aborts p.
-func (t *Transport) awaitHello(ctx context.Context, peer wire.ID, p path) (h hello, err error) {
-	ctx, cancel := context.WithTimeout(ctx, helloTimeout)
-	defer cancel()
-	stop := context.AfterFunc(ctx, func() { p.abort(codeFailed) })
-	kind, body, err := p.nextFrame()
-	if !stop() {
-		return h, fmt.Errorf("no hello from the peer: %w", context.Cause(ctx))
+	switch direct := p.direct() != nil; {
+	case !greeting.has(flagCircuits | flagSummons | flagMove):
+		l := t.newLink(peer, p)
+		l.observer = greeting.has(flagObserver)
+		l.takeHello(greeting)
+		_ = t.start(l, nil) // it has told the peer
+	case direct && greeting.has(flagMove):
+		t.acceptMove(peer, p)
+	case direct && greeting.has(flagSummons):
+		t.answerSummons(peer, p)
+	case direct && t.config.Relay:
+		t.serveClient(peer, p)
+	default:
+		p.abort(codeFailed)
 	}
-	if err == nil && (kind != frameHello || peer == t.id) {
-		err = errMalformed
-	}
-	if err == nil {
-		h, err = parseHello(body)
-	}
-	if err == nil {
-		err = t.checkHello(h, peer, p)
-	}
-	if err != nil {
-		p.abort(codeFor(err))
-	}
-	return h, err
 }

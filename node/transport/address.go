@@ -19,7 +19,7 @@ const (
 	tagIP6   = 6
 
 	maxEndpoints = 4
-	maxRelays    = 2 // with maxEndpoints, at most 180 of wire.MaxAddr bytes
+	maxRelays    = 1
 )
 
 // route is one way to a peer.
@@ -29,6 +29,14 @@ type route struct {
 }
 
 func (r route) relayed() bool { return r.relay != wire.ID{} }
+
+// seenFrom blanks an endpoint that means nothing at the given distance. A relay's ID still may.
+func (r route) seenFrom(distance scope) route {
+	if scopeOf(r.endpoint) < distance {
+		r.endpoint = netip.AddrPort{}
+	}
+	return r
+}
 
 // address is a decoded wire.Addr.
 type address []route
@@ -58,12 +66,17 @@ func (a address) appendUsable(encoded wire.Addr, distance scope) address {
 		if !ok {
 			break
 		}
-		if scopeOf(r.endpoint) < distance {
-			r.endpoint = netip.AddrPort{}
-		}
-		a, encoded = a.with(r), rest
+		a, encoded = a.with(r.seenFrom(distance)), rest
 	}
 	return a
+}
+
+// usable returns the routes that mean something to a peer at the given distance.
+func (a address) usable(distance scope) (kept address) {
+	for _, r := range a {
+		kept = kept.with(r.seenFrom(distance))
+	}
+	return kept
 }
 
 func (a address) append(dst []byte) []byte {

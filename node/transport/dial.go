@@ -8,6 +8,7 @@ import (
 	"net/netip"
 
 	"github.com/libp2p/go-libp2p/core/sec"
+	"github.com/quic-go/quic-go"
 
 	"github.com/quon/quon/node/wire"
 )
@@ -47,24 +48,27 @@ func (t *Transport) Dial(ctx context.Context, target Target, trusted bool) (*Lin
 	if !trusted {
 		routes = t.believable(target)
 	}
-	attempts := t.directAttempts(target.ID, routes, trusted)
-	if len(attempts) == 0 {
+	o, err := firstOf(ctx, t.attempts(target.ID, routes, trusted))
+	if errors.Is(err, ErrNoAddress) {
 		t.drops.add(DropDialPolicy)
-		return nil, ErrNoAddress
 	}
-	o, err := firstOf(ctx, attempts)
 	if err != nil {
 		return nil, err
 	}
 	l := t.newLink(o.peer, o.path)
 	l.dialed, l.trusted, l.claims = true, trusted, routes
-	if t.config.MeshKey != "" {
-		l.out.flush(l)
+	// A joiner that needs a relay gets one first, so that those who answer its join can reach it.
+	joinsRelay := trusted && isRelay(o.path)
+	if t.config.MeshKey != "" || joinsRelay {
+		l.out.hold(false)
 		greeting, err := t.awaitHello(ctx, o.peer, o.path)
 		if err != nil {
 			return nil, err
 		}
 		l.takeHello(greeting)
+	}
+	if joinsRelay && t.relays.awaitReservation(ctx) {
+		l.sendHello()
 	}
 	up := make(chan struct{})
 	if err := t.start(l, up); err != nil {
@@ -74,6 +78,21 @@ func (t *Transport) Dial(ctx context.Context, target Target, trusted bool) (*Lin
 	return l, nil
 }
 
+func isRelay(p path) bool {
+	return p.direct() != nil && p.direct().ConnectionState().TLS.NegotiatedProtocol == relayProtocol
+}
+
+// attempts returns the ways to a peer, best first.
+func (t *Transport) attempts(want wire.ID, routes address, trusted bool) []attempt {
+	// Between a relay and its client, the address that already works beats any hearsay.
+	if client := t.clients.pathTo(want); client != nil {
+		routes = address{{endpoint: client.remote()}}
+	} else if relay, met := t.relays.find(want); met && !trusted {
+		routes = address{{endpoint: relay.at}}.appendUsable(routes.append(nil), scopeNone)
+	}
+	return append(t.directAttempts(want, routes, trusted), t.relayedAttempts(want, routes)...)
+}
+
 // directAttempts returns a way to dial each direct route that the socket can reach.
 func (t *Transport) directAttempts(want wire.ID, routes address, trusted bool) (attempts []attempt) {
 	for _, r := range routes {
@@ -81,7 +100,7 @@ func (t *Transport) directAttempts(want wire.ID, routes address, trusted bool) (
 			continue
 		}
 		attempts = append(attempts, func(ctx context.Context) (opened, error) {
-			return t.dialDirect(ctx, want, r.endpoint, trusted)
+			return t.dialDirect(ctx, want, r.endpoint, trusted, quicConfig(1))
 		})
 		if r.endpoint.Addr().IsLoopback() {
 			break // the peer is on this host, so no other route can do better
@@ -90,7 +109,7 @@ func (t *Transport) directAttempts(want wire.ID, routes address, trusted bool) (
 	return attempts
 }
 
-func (t *Transport) dialDirect(ctx context.Context, want wire.ID, to netip.AddrPort, trusted bool) (opened, error) {
+func (t *Transport) dialDirect(ctx context.Context, want wire.ID, to netip.AddrPort, trusted bool, limits *quic.Config) (opened, error) {
 	refund, allowed := func() {}, true
 	if !trusted {
 		refund, allowed = t.policy.chargeDial(to)
@@ -104,9 +123,10 @@ func (t *Transport) dialDirect(ctx context.Context, want wire.ID, to netip.AddrP
 	dialCtx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()
-	conn, err := t.quic.Dial(dialCtx, net.UDPAddrFromAddrPort(to), config, quicConfig())
+	conn, err := t.quic.Dial(dialCtx, net.UDPAddrFromAddrPort(to), config, limits)
 	if mismatch, ok := errors.AsType[sec.ErrPeerIDMismatch](err); ok {
-		return opened{}, &IdentityError{At: to, Want: mismatch.Expected.String(), Got: mismatch.Actual.String()}
+		got, _ := wire.IDFromPeer(mismatch.Actual)
+		return opened{}, &IdentityError{At: to, Want: want, Got: got}
 	}
 	if err != nil {
 		if ctx.Err() != nil {

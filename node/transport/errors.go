@@ -3,6 +3,7 @@ package transport
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/netip"
 
 	"github.com/quon/quon/node/wire"
@@ -18,6 +19,7 @@ var (
 	errDialCap      = errors.New("too many dials to this address went unanswered")
 	errTooManyLinks = fmt.Errorf("this node is at its limit of %d links", maxLinks)
 	errStalled      = fmt.Errorf("the peer has let %d bytes of reliable messages pile up", maxQueuedBytes)
+	errMoved        = errors.New("the peer moved the link out of turn")
 	errMalformed    = errors.New("the peer broke the link protocol")
 )
 
@@ -71,11 +73,11 @@ func codeFor(err error) closeCode {
 	return codeDone
 }
 
-// errorFor is the reverse of codeFor. A peer's own words never reach the user.
+// errorFor is the reverse of codeFor, with io.EOF for an end in good order.
 func errorFor(code closeCode) error {
 	switch reason := Refusal(code); {
 	case code == codeDone:
-		return nil
+		return io.EOF
 	case reason >= WrongVersion && reason <= KeyUnexpected:
 		return &RefusedError{reason}
 	default:
@@ -86,7 +88,7 @@ func errorFor(code closeCode) error {
 // IdentityError reports that another node answered than the one that was dialled.
 type IdentityError struct {
 	At        netip.AddrPort
-	Want, Got string
+	Want, Got wire.ID
 }
 
 func (e *IdentityError) Error() string {

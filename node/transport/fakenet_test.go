@@ -47,14 +47,18 @@ func (n *fakeNet) takeLog() []packet {
 
 // at returns a Config.WrapConn that swaps the real socket for one at addr.
 func (n *fakeNet) at(addr string) func(net.PacketConn) net.PacketConn {
-	return func(real net.PacketConn) net.PacketConn {
-		_ = real.Close()
-		s := &fakeSocket{net: n, addr: netip.MustParseAddrPort(addr), inbox: make(chan packet, 1024), closed: make(chan struct{})}
-		n.mu.Lock()
-		defer n.mu.Unlock()
-		n.sockets[s.addr] = s
-		return s
+	return func(udp net.PacketConn) net.PacketConn {
+		_ = udp.Close()
+		return n.socket(addr)
 	}
+}
+
+func (n *fakeNet) socket(addr string) *fakeSocket {
+	s := &fakeSocket{net: n, addr: netip.MustParseAddrPort(addr), inbox: make(chan packet, 1024), closed: make(chan struct{})}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.sockets[s.addr] = s
+	return s
 }
 
 type fakeSocket struct {
@@ -116,3 +120,5 @@ func (s *fakeSocket) Close() error {
 
 func (s *fakeSocket) LocalAddr() net.Addr             { return net.UDPAddrFromAddrPort(s.addr) }
 func (s *fakeSocket) SetReadDeadline(time.Time) error { return nil }
+func (s *fakeSocket) SetReadBuffer(int) error         { return nil }
+func (s *fakeSocket) SetWriteBuffer(int) error        { return nil }

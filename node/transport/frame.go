@@ -2,7 +2,9 @@ package transport
 
 import (
 	"bufio"
+	"context"
 	"encoding/binary"
+	"fmt"
 	"io"
 
 	"github.com/quon/quon/node/wire"
@@ -15,6 +17,7 @@ const (
 	frameReliable   frameKind = iota
 	frameUnreliable           // on a path without datagrams
 	frameHello                // the first frame; later ones bring a changed address
+	frameMove                 // the steps by which a relayed link turns direct
 
 	kindBits = 2
 )
@@ -24,6 +27,33 @@ const readBuffer = 256
 
 func appendFrame(dst []byte, kind frameKind, body []byte) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(body))<<kindBits|uint64(kind)), body...)
+}
+
+// writeFrame writes to a path that has no lane. If it fails, it aborts p.
+func writeFrame(p path, kind frameKind, body []byte) error {
+	_, err := p.Write(appendFrame(nil, kind, body))
+	if err != nil {
+		p.abort(codeFailed)
+	}
+	return err
+}
+
+// awaitFrame gives the peer helloTimeout to send a frame of one kind. If it fails, it aborts p.
+func awaitFrame(ctx context.Context, p path, want frameKind) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, helloTimeout)
+	defer cancel()
+	stop := context.AfterFunc(ctx, func() { p.abort(codeFailed) })
+	kind, body, err := p.nextFrame()
+	if !stop() {
+		return nil, fmt.Errorf("the peer said nothing: %w", context.Cause(ctx))
+	}
+	if err == nil && kind != want {
+		err = errMalformed
+	}
+	if err != nil {
+		p.abort(codeFailed)
+	}
+	return body, err
 }
 
 type frameReader struct{ *bufio.Reader }

@@ -3,10 +3,15 @@ package transport
 import (
 	"bytes"
 	"context"
+	"fmt"
+	"net/netip"
+	"runtime"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/quon/quon/node/wire"
 )
 
 const (
@@ -107,4 +112,23 @@ func pass(d time.Duration) {
 func onFakeNet(t *testing.T, test func(*testing.T, *fakeNet)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) { test(t, newFakeNet(oneWay)) })
+}
+
+// numbered returns the i-th of many public addresses, each of a site of its own.
+func numbered(i int) string { return fmt.Sprintf("198.51.%d.%d:4001", 100+i/250, 1+i%250) }
+
+func liveHeap() uint64 {
+	runtime.GC()
+	runtime.GC() // the second empties the pools
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	return memory.HeapAlloc
+}
+
+// addrOf encodes endpoints as a peer might name them.
+func addrOf(endpoints ...string) (a wire.Addr) {
+	for _, e := range endpoints {
+		a = appendEndpoint(a, netip.MustParseAddrPort(e))
+	}
+	return a
 }

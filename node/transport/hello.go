@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"net/netip"
@@ -17,6 +18,11 @@ const (
 	flagObserver
 	flagAnnounced // the claims are the operator's, so they outrank what the receiver sees
 	flagRelay
+
+	// What a connection is for, if not a link.
+	flagCircuits // a relaySession
+	flagSummons  // a relay asks the receiver to open one
+	flagMove     // to replace the path of a relayed link
 )
 
 // hello opens a link's stream in each direction. The dialler speaks first.
@@ -78,9 +84,34 @@ func (t *Transport) helloFor(peer wire.ID, p path) hello {
 	return h
 }
 
+// greet writes a hello on a path that is no link. If it fails, it aborts the path.
+func (t *Transport) greet(o opened, purpose helloFlags) error {
+	h := t.helloFor(o.peer, o.path)
+	h.flags |= purpose
+	return writeFrame(o.path, frameHello, h.append(nil))
+}
+
+// awaitHello reads and checks the peer's hello. If it fails, it aborts p.
+func (t *Transport) awaitHello(ctx context.Context, peer wire.ID, p path) (hello, error) {
+	body, err := awaitFrame(ctx, p, frameHello)
+	if err != nil {
+		return hello{}, err
+	}
+	h, err := parseHello(body)
+	if err == nil {
+		err = t.checkHello(h, peer, p)
+	}
+	if err != nil {
+		p.abort(codeFor(err))
+	}
+	return h, err
+}
+
 // checkHello returns a *RefusedError unless the peer on p belongs to this mesh.
 func (t *Transport) checkHello(h hello, peer wire.ID, p path) error {
 	switch keyed := t.config.MeshKey != ""; {
+	case peer == t.id:
+		return ErrSelf
 	case h.mesh != t.config.Mesh:
 		return &RefusedError{WrongMesh}
 	case keyed && !h.has(flagKeyed):

@@ -50,7 +50,8 @@ const (
 // packetSize is QUIC's minimum, which fits a 1,280 B MTU under IPv6 too.
 const packetSize = 1200
 
-func quicConfig() *quic.Config {
+// quicConfig lets the peer open the given number of streams.
+func quicConfig(streams int64) *quic.Config {
 	return &quic.Config{
 		Versions:                       []quic.Version{quic.Version1},
 		HandshakeIdleTimeout:           handshakeTimeout,
@@ -59,7 +60,7 @@ func quicConfig() *quic.Config {
 		MaxStreamReceiveWindow:         512 << 10,
 		InitialConnectionReceiveWindow: 192 << 10,
 		MaxConnectionReceiveWindow:     768 << 10,
-		MaxIncomingStreams:             1,
+		MaxIncomingStreams:             streams,
 		MaxIncomingUniStreams:          -1,
 		InitialPacketSize:              packetSize,
 		DisablePathMTUDiscovery:        true,

@@ -17,8 +17,10 @@ type Link struct {
 	transport                 *Transport
 	peer                      wire.ID
 	dialed, trusted, observer bool
+	first                     path
 	current                   atomic.Pointer[path]
 	out                       outbox
+	probes                    atomic.Uint64
 	datagramLimit             *rate.Limiter
 	finished                  chan struct{} // closed when the path is gone
 
@@ -33,6 +35,7 @@ type Link struct {
 
 func (t *Transport) newLink(peer wire.ID, p path) *Link {
 	l := &Link{
+		first:         p,
 		transport:     t,
 		peer:          peer,
 		datagramLimit: rate.NewLimiter(datagramsPerSecond, datagramBurst),
@@ -40,8 +43,8 @@ func (t *Transport) newLink(peer wire.ID, p path) *Link {
 	}
 	l.current.Store(&p)
 	// The hello waits for whatever the handler sends from LinkUp, so that they share a packet.
-	l.out.held = true
-	l.out.stream = appendFrame(nil, frameHello, t.helloFor(peer, p).append(nil))
+	l.out.held, l.out.stream = true, &lane{mu: &l.out.mu, path: p}
+	l.sendHello()
 	return l
 }
 
@@ -62,10 +65,23 @@ func (l *Link) Relayed() bool { return l.path().direct() == nil }
 // Remote returns where the peer's packets come from. It is not valid for a relayed link.
 func (l *Link) Remote() netip.AddrPort { return l.path().remote() }
 
-// Quality returns the shortest round trip seen, and the packets that this end has lost.
+// Quality returns the shortest round trip seen, and about how many packets this end has lost. A
+// loss shows a little over one round trip after the packet was sent.
 func (l *Link) Quality() (minRTT time.Duration, lostPackets uint64) {
 	stats := l.path().stats()
-	return stats.MinRTT, stats.PacketsLost
+	return stats.MinRTT, stats.PacketsLost + (l.probes.Load()+1)/2
+}
+
+// countProbe notes that QUIC has missed an acknowledgement from a peer. It then sends two probes, but
+// leaves the packet out of its count of losses, and a lone lost datagram would go unnoticed.
+func (t *Transport) countProbe(to netip.AddrPort) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for l := range t.links {
+		if l.Remote() == to {
+			l.probes.Add(1)
+		}
+	}
 }
 
 // Addr returns how third parties reach the peer. It may change; the caller must not change it.
@@ -100,6 +116,9 @@ func (l *Link) AppendShareable(dst []byte, a wire.Addr) []byte {
 func (l *Link) takeHello(h hello) {
 	p := l.path()
 	l.transport.self.observe(h.observed, p.remote(), l.trusted)
+	if h.has(flagRelay) && p.direct() != nil {
+		l.transport.noteRelay(l.peer, p, h, l.trusted)
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.greeted, l.announced, l.addr = true, h.has(flagAnnounced), nil
@@ -112,6 +131,12 @@ func (l *Link) fail(err error) {
 	defer l.mu.Unlock()
 	if l.failure == nil {
 		l.failure = err
-		go l.path().abort(codeFor(err))
+		go l.abort(codeFor(err))
 	}
+}
+
+// abort ends the link's path, and the one that it may be moving from.
+func (l *Link) abort(code closeCode) {
+	l.first.abort(code)
+	l.path().abort(code)
 }

@@ -55,9 +55,7 @@ func (p *directPath) nextFrame() (frameKind, []byte, error) {
 		return kind, body, nil
 	}
 	if closed, ok := errors.AsType[*quic.ApplicationError](err); ok {
-		if err = errorFor(closeCode(closed.ErrorCode)); err == nil {
-			err = io.EOF
-		}
+		err = errorFor(closeCode(closed.ErrorCode))
 	}
 	return 0, nil, withoutPeerText(err)
 }

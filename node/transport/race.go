@@ -12,7 +12,10 @@ type attempt func(context.Context) (opened, error)
 // firstOf starts each attempt when the one before has failed or had its head start, and keeps the
 // first path that opens.
 func firstOf(ctx context.Context, attempts []attempt) (opened, error) {
-	if len(attempts) == 1 {
+	switch len(attempts) {
+	case 0:
+		return opened{}, ErrNoAddress
+	case 1:
 		return attempts[0](ctx)
 	}
 	ctx, cancel := context.WithCancel(ctx)

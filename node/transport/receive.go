@@ -40,15 +40,18 @@ func (l *Link) run(up chan<- struct{}) {
 		t.socket.observers.Store(remote, l)
 		defer t.socket.observers.CompareAndDelete(remote, l)
 	}
-	l.out.hold()
+	l.out.hold(true)
 	t.handler.LinkUp(l)
-	l.out.flush(l)
+	l.out.hold(false)
+	if relayed, ok := l.first.(*relayedPath); ok {
+		relayed.Admit()
+	}
 	if up != nil {
 		close(up)
 	}
 
 	err := l.receive()
-	l.out.seal()
+	last := l.out.seal()
 	l.mu.Lock()
 	if err = cmp.Or(l.failure, err); errors.Is(err, io.EOF) {
 		err = nil
@@ -60,17 +63,16 @@ func (l *Link) run(up chan<- struct{}) {
 	t.mu.Unlock()
 	t.handler.LinkDown(l, err)
 
-	p := l.path()
 	if err == nil {
-		l.out.settle(p)
+		last.settle()
 	}
-	p.abort(codeFor(err))
+	l.abort(codeFor(err))
 	close(l.finished)
 }
 
 // receive delivers messages until the path ends.
 func (l *Link) receive() error {
-	t, p := l.transport, l.path()
+	t, p := l.transport, l.first
 	if !l.greeted {
 		greeting, err := t.awaitHello(context.Background(), l.peer, p)
 		if err != nil {
@@ -78,6 +80,16 @@ func (l *Link) receive() error {
 		}
 		l.takeHello(greeting)
 	}
+	err := l.receiveFrom(p)
+	if relayed, ok := p.(*relayedPath); ok && errors.Is(err, errMoved) {
+		if p, err = relayed.follow(); err == nil {
+			err = l.receiveFrom(p)
+		}
+	}
+	return err
+}
+
+func (l *Link) receiveFrom(p path) error {
 	// Until now, QUIC has kept any datagram that overtook the hello.
 	ctx, cancel := context.WithCancel(context.Background())
 	var datagrams sync.WaitGroup
@@ -127,8 +139,8 @@ func (l *Link) receiveFrames(p path) error {
 				return errMalformed
 			}
 			l.takeHello(update)
-		default:
-			return errMalformed
+		case frameMove:
+			return errMoved
 		}
 	}
 }

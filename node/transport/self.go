@@ -19,7 +19,7 @@ type ownAddress struct {
 	guessed   []netip.AddrPort
 	endpoints map[realm]netip.AddrPort
 	unproven  map[realm]sighting
-	relays    address
+	relay     route // zero until a reservation is made
 }
 
 // sighting is one peer's word on where this node is.
@@ -66,20 +66,41 @@ func socketEndpoints(local netip.AddrPort) []netip.AddrPort {
 }
 
 // observe takes the word of the peer at from that this node is at seen. A stranger is believed only
-// if seen is on one of the host's interfaces or a peer elsewhere said the same.
-func (o *ownAddress) observe(seen, from netip.AddrPort, trusted bool) {
+// if seen is on one of the host's interfaces or a peer elsewhere said the same. It says whether
+// the address changed.
+func (o *ownAddress) observe(seen, from netip.AddrPort, trusted bool) (changed bool) {
 	where := realmOf(seen)
 	if where != realmOf(from) || where.scope <= scopeHost {
-		return
+		return false
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	last := o.unproven[where]
 	if trusted || slices.Contains(o.guessed, seen) || last.at == seen && last.by != siteOf(from) {
-		o.endpoints[where] = seen
+		changed, o.endpoints[where] = o.endpoints[where] != seen, seen
 	} else {
 		o.unproven[where] = sighting{seen, siteOf(from)}
 	}
+	return changed
+}
+
+// isLocal says whether a peer that sees this node at e sees it untranslated.
+func (o *ownAddress) isLocal(e netip.AddrPort) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Contains(o.guessed, e) || e.Addr().IsLoopback() && e.Port() == o.local.Port()
+}
+
+func (o *ownAddress) setRelay(r route) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.relay = r
+}
+
+func (o *ownAddress) ownRelay() route {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.relay
 }
 
 // direct returns the endpoints, widest first.
@@ -99,12 +120,7 @@ func (o *ownAddress) direct() (a address) {
 
 func (o *ownAddress) widest() netip.AddrPort { return o.direct()[0].endpoint }
 
-func (o *ownAddress) address() address {
-	a := o.direct()
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return append(a, o.relays...)
-}
+func (o *ownAddress) address() address { return o.direct().with(o.ownRelay()) }
 
 // claims returns what to tell the peer on p: not what it can see for itself, nor what is too near
 // for it to use.
@@ -112,5 +128,5 @@ func (o *ownAddress) claims(p path) []byte {
 	a := slices.DeleteFunc(o.address(), func(r route) bool {
 		return len(o.announced) == 0 && !r.relayed() && realmOf(r.endpoint) == realmOf(p.remote())
 	})
-	return address(nil).appendUsable(a.append(nil), p.distance()).append(nil)
+	return a.usable(p.distance()).append(nil)
 }

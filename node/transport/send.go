@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 	"time"
 
@@ -13,16 +14,13 @@ import (
 // maxUnreliableBacklog is the most that may be queued on a stream ahead of an unreliable message.
 const maxUnreliableBacklog = 32 << 10
 
-// outbox stands between Send, which never blocks, and QUIC, which does when a peer goes silent. Each
-// lane has a goroutine only while it has something to send.
+// outbox stands between Send, which never blocks, and QUIC, which does when a peer goes silent.
 type outbox struct {
 	mu        sync.Mutex
-	held      bool // the link is not up yet
+	held      bool // LinkUp has not returned yet
+	stream    *lane
 	datagrams [][]byte
-	sending   bool
-	stream    []byte
-	writing   bool
-	wroteAt   time.Time
+	sending   bool        // a goroutine is sending the datagrams
 	closing   bool        // no more messages are taken
 	deadline  *time.Timer // bounds closing
 }
@@ -37,25 +35,25 @@ func (l *Link) Send(msg []byte, reliable bool) bool {
 	o := &l.out
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	relayed := l.Relayed()
+	relayed, backlog := l.Relayed(), len(o.stream.queue)
 	switch {
 	case o.closing:
 		return false
-	case reliable && len(o.stream)+len(msg) <= maxQueuedBytes:
-		o.stream = appendFrame(o.stream, frameReliable, msg)
-	case !reliable && relayed && len(o.stream) < maxUnreliableBacklog:
-		o.stream = appendFrame(o.stream, frameUnreliable, msg)
+	case reliable && backlog+len(msg) <= maxQueuedBytes:
+		o.stream.push(frameReliable, msg)
+	case !reliable && relayed && backlog < maxUnreliableBacklog:
+		o.stream.push(frameUnreliable, msg)
 	case !reliable && !relayed && len(o.datagrams) < maxQueuedDatagrams:
 		o.datagrams = append(o.datagrams, bytes.Clone(msg))
 	default:
 		l.transport.drops.add(DropSendQueue)
 		if reliable {
-			o.closing, o.stream = true, nil
+			o.closing, o.stream.queue = true, nil
 			l.fail(errStalled)
 		}
 		return false
 	}
-	o.wake(l)
+	o.wake()
 	return true
 }
 
@@ -68,38 +66,40 @@ func (l *Link) Close() {
 	if o.closing {
 		return
 	}
-	o.closing = true
-	o.deadline = time.AfterFunc(closeTimeout, func() { l.path().abort(codeDone) })
-	o.wake(l)
+	o.closing, o.stream.ending = true, true
+	o.deadline = time.AfterFunc(closeTimeout, func() { l.abort(codeDone) })
+	o.wake()
 }
 
-// flush starts to send what was held back.
-func (o *outbox) flush(l *Link) {
+// sendHello tells the peer who this node is and, when that changes, how it is reached.
+func (l *Link) sendHello() {
+	greeting := l.transport.helloFor(l.peer, l.path()).append(nil)
+	o := &l.out
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.held = false
-	o.wake(l)
+	if !o.closing {
+		o.stream.push(frameHello, greeting)
+		o.wake()
+	}
 }
 
-// hold keeps messages back until the next flush.
-func (o *outbox) hold() {
+// hold keeps messages back, or lets them go.
+func (o *outbox) hold(held bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.held = true
+	o.held = held
+	o.wake()
 }
 
-// wake starts a goroutine for each lane that needs one. The caller holds o.mu.
-func (o *outbox) wake(l *Link) {
+// wake starts the goroutines that there is work for. The caller holds o.mu.
+func (o *outbox) wake() {
 	if o.held {
 		return
 	}
-	if !o.writing && (len(o.stream) > 0 || o.closing) {
-		o.writing = true
-		go o.writeStream(l.path())
-	}
+	o.stream.wake()
 	if !o.sending && len(o.datagrams) > 0 {
 		o.sending = true
-		go o.sendDatagrams(l.path().direct())
+		go o.sendDatagrams(o.stream.path.direct())
 	}
 }
 
@@ -108,61 +108,21 @@ func (o *outbox) sendDatagrams(conn *quic.Conn) {
 	defer o.mu.Unlock()
 	for len(o.datagrams) > 0 {
 		msg := o.datagrams[0]
-		o.datagrams = o.datagrams[:copy(o.datagrams, o.datagrams[1:])]
+		o.datagrams = slices.Delete(o.datagrams, 0, 1)
 		o.mu.Unlock()
-		_ = conn.SendDatagram(msg) // the reader reports a dead connection
+		_ = conn.SendDatagram(msg) // the link's reader reports a dead connection
 		o.mu.Lock()
 	}
 	o.sending = false
 }
 
-func (o *outbox) writeStream(p path) {
-	const chunk = 16 << 10 // so that what waits on QUIC still counts toward the queue's limit
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	for len(o.stream) > 0 {
-		n := min(len(o.stream), chunk)
-		batch := o.stream[:n]
-		o.stream = o.stream[n:]
-		o.mu.Unlock()
-		_, _ = p.Write(batch) // the reader reports a dead path
-		o.mu.Lock()
-		o.wroteAt = time.Now()
-	}
-	if o.closing {
-		_ = p.CloseWrite()
-	}
-	o.stream, o.writing = nil, false
-}
-
-// settle waits until what this end wrote has very likely arrived. QUIC does not say when it has, and
-// closing a connection discards the rest.
-func (o *outbox) settle(p path) {
-	grace := 3*p.stats().SmoothedRTT + 100*time.Millisecond
-	for end := time.Now().Add(closeTimeout); time.Now().Before(end); {
-		o.mu.Lock()
-		wait := grace - time.Since(o.wroteAt)
-		if o.writing {
-			wait = grace
-		}
-		o.mu.Unlock()
-		if wait <= 0 {
-			return
-		}
-		select {
-		case <-p.gone():
-			return
-		case <-time.After(min(wait, time.Until(end))):
-		}
-	}
-}
-
-// seal takes no more messages.
-func (o *outbox) seal() {
+// seal takes no more messages, and returns the last lane.
+func (o *outbox) seal() *lane {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.closing = true
 	if o.deadline != nil {
 		o.deadline.Stop()
 	}
+	return o.stream
 }

@@ -8,23 +8,18 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"go.uber.org/zap"
 )
 
-// SocketBuffer is the size in bytes that a node asks for each of its socket's buffers.
-const SocketBuffer = 2 << 20
-
-// BufferFix is the command that lets a Linux host grant SocketBuffer.
-var BufferFix = fmt.Sprintf("sysctl -w net.core.rmem_max=%d net.core.wmem_max=%d", SocketBuffer, SocketBuffer)
-
-var warnOfSmallBuffers sync.Once
+// probeSize is that of a packet with only a PING, which no other matches: a flag byte, a connection ID,
+// the least room for a packet number and frames, and a tag.
+const probeSize = 1 + 4 + 4 + 16
 
 // socket counts what QUIC sends and receives.
 type socket struct {
 	net.PacketConn
 	local          netip.AddrPort
 	drops          *dropCounters
+	probed         func(netip.AddrPort)
 	sent, received meter
 	thinner        thinner
 	muted          atomic.Bool
@@ -34,7 +29,7 @@ type socket struct {
 
 type meter struct{ bytes, packets atomic.Uint64 }
 
-func openSocket(config Config, drops *dropCounters) (*socket, error) {
+func openSocket(config Config, drops *dropCounters, probed func(netip.AddrPort)) (*socket, error) {
 	bind, err := net.ResolveUDPAddr("udp", cmp.Or(config.Listen, ":0"))
 	if err != nil {
 		return nil, fmt.Errorf("listen address %q: %w", config.Listen, err)
@@ -43,13 +38,8 @@ func openSocket(config Config, drops *dropCounters) (*socket, error) {
 	if err != nil {
 		return nil, err
 	}
-	if granted := GrowBuffers(udp); granted < SocketBuffer {
-		warnOfSmallBuffers.Do(func() {
-			config.Log.Warn("UDP buffers are small, so bursts may be lost; on the host, not in a container, run: "+BufferFix,
-				zap.Int("granted_bytes", granted))
-		})
-	}
-	s := &socket{PacketConn: udp, drops: drops, thinner: thinner{flights: map[uint32]flight{}}}
+	smallBuffers.check(config.Log, GrowBuffers(udp))
+	s := &socket{PacketConn: udp, drops: drops, probed: probed, thinner: thinner{flights: map[uint32]flight{}}}
 	if config.WrapConn != nil {
 		s.PacketConn = config.WrapConn(udp)
 	}
@@ -70,6 +60,8 @@ func (s *socket) WriteTo(packet []byte, to net.Addr) (int, error) {
 	worthSending := packet
 	if hasLongHeader(packet) {
 		worthSending = s.thinner.thin(packet, time.Now())
+	} else if len(packet) == probeSize {
+		s.probed(endpointOf(to))
 	}
 	if len(worthSending) == 0 || s.muted.Load() {
 		return len(packet), nil
@@ -109,6 +101,9 @@ func (s *socket) count(m *meter, payload int, remote net.Addr) {
 // reaches says whether the socket, as it is bound, can send to ip.
 func (s *socket) reaches(ip netip.Addr) bool {
 	local := s.local.Addr()
+	if !ip.IsValid() {
+		return false
+	}
 	if local.IsUnspecified() {
 		return local.Is6() || ip.Is4()
 	}

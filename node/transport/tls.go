@@ -16,8 +16,12 @@ import (
 	"github.com/quon/quon/node/wire"
 )
 
-// linkProtocol is the ALPN name of a link. The handshake is otherwise that of libp2p's TLS.
-const linkProtocol = "quon"
+// The ALPN names. The handshake is otherwise that of libp2p's TLS. A relay picks its own name, so
+// that a joiner knows one before its hello.
+const (
+	linkProtocol  = "quon"
+	relayProtocol = "quon-relay"
+)
 
 // leanCurves leaves out post-quantum key exchange, which doubles the packets of a handshake.
 var leanCurves = []tls.CurveID{tls.X25519}
@@ -59,7 +63,7 @@ func (t *Transport) handshakeTLS(want wire.ID) (*tls.Config, peerKey) {
 		pinned = want.Peer()
 	}
 	config, key := t.identity.ConfigForPeer(pinned)
-	config.NextProtos = []string{linkProtocol}
+	config.NextProtos = []string{relayProtocol, linkProtocol}
 	config.CurvePreferences = leanCurves
 	return config, key
 }
@@ -69,6 +73,9 @@ func (t *Transport) serverTLS() *tls.Config {
 		SessionTicketsDisabled: true,
 		GetConfigForClient: func(client *tls.ClientHelloInfo) (config *tls.Config, _ error) {
 			config, ticketOf(client.Context()).key = t.handshakeTLS(wire.ID{})
+			if !t.config.Relay {
+				config.NextProtos = []string{linkProtocol}
+			}
 			return config, nil
 		},
 	}

@@ -9,6 +9,7 @@ import (
 	"context"
 	"crypto/ed25519"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"net"
@@ -20,6 +21,7 @@ import (
 	"github.com/quic-go/quic-go"
 	"go.uber.org/zap"
 
+	"github.com/quon/quon/node/transport/circuit"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -66,6 +68,8 @@ type Transport struct {
 	self     *ownAddress
 	gate     gate
 	policy   policy
+	relays   relays
+	clients  *relayClients // nil unless this node is a relay
 	drops    dropCounters
 	lookup   lookupFunc
 
@@ -97,12 +101,17 @@ func Listen(config Config, handler Handler) (*Transport, error) {
 		identity: identity,
 		lookup:   net.DefaultResolver.LookupNetIP,
 		links:    map[*Link]struct{}{},
+		relays:   relays{sessions: map[wire.ID]*relaySession{}},
+	}
+	streams := int64(1)
+	if config.Relay {
+		t.clients, streams = newRelayClients(), circuit.MaxStreams
 	}
 	announced, err := t.resolveAnnounced()
 	if err != nil {
 		return nil, err
 	}
-	if t.socket, err = openSocket(config, &t.drops); err != nil {
+	if t.socket, err = openSocket(config, &t.drops, t.countProbe); err != nil {
 		return nil, err
 	}
 	t.self = newOwnAddress(t.socket.local, announced)
@@ -115,13 +124,16 @@ func Listen(config Config, handler Handler) (*Transport, error) {
 		VerifySourceAddress:              t.gate.wantsProofOfAddress,
 		ConnContext:                      t.admitConnection,
 	}
-	listener, err := t.quic.Listen(t.serverTLS(), quicConfig())
+	listener, err := t.quic.Listen(t.serverTLS(), quicConfig(streams))
 	if err != nil {
 		_ = t.socket.Close()
 		return nil, err
 	}
 	t.ctx, t.cancel = context.WithCancel(context.Background())
 	t.workers.Go(func() { t.acceptAll(listener) })
+	if t.socket.local.Addr().IsUnspecified() {
+		t.workers.Go(t.watchInterfaces)
+	}
 	return t, nil
 }
 
@@ -171,7 +183,7 @@ func (t *Transport) stop() []*Link {
 }
 
 func (t *Transport) release() error {
-	err := t.socket.Close()
+	err := errors.Join(t.relays.close(), t.socket.Close())
 	_ = t.quic.Close() // it fails only for a socket that it opened itself
 	t.workers.Wait()
 	return err

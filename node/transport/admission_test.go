@@ -1,0 +1,206 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/quic-go/quic-go"
+
+	"github.com/quon/quon/node/wire"
+)
+
+func TestAJoinerIsToldWhichSettingIsWrong(t *testing.T) {
+	for _, c := range []struct {
+		seed, joiner Config
+		want         Refusal
+		says         string
+	}{
+		{Config{Mesh: "a"}, Config{Mesh: "b"}, WrongMesh, "mesh name"},
+		{Config{MeshKey: "a"}, Config{MeshKey: "b"}, WrongKey, "wrong mesh key"},
+		{Config{MeshKey: "a"}, Config{}, KeyNeeded, "needs one"},
+		{Config{MeshKey: "a"}, Config{Observer: true}, KeyNeeded, "needs one"},
+		{Config{MeshKey: "a", Relay: true}, Config{}, KeyNeeded, "needs one"},
+		{Config{}, Config{MeshKey: "b"}, KeyUnexpected, "has none"},
+	} {
+		onFakeNet(t, func(t *testing.T, n *fakeNet) {
+			seed, joiner := n.player(t, "192.0.2.1:4001", c.seed), n.player(t, "192.0.2.2:4001", c.joiner)
+			seed.greeting, joiner.greeting = []byte("position"), []byte("position")
+			_, err := joiner.try(seed.target(), true)
+			if err == nil {
+				err = next(t, joiner.downs)
+			}
+			if refused, ok := errors.AsType[*RefusedError](err); !ok || refused.Reason != c.want || !strings.Contains(err.Error(), c.says) {
+				t.Errorf("%+v joining %+v gave %v", c.joiner, c.seed, err)
+			}
+			pass(time.Second)
+			if len(seed.ups)+len(seed.messages)+len(joiner.messages) != 0 || seed.Stats().Drops[DropRefused] != 1 {
+				t.Errorf("%+v got through to %+v, or was not counted", c.joiner, c.seed)
+			}
+		})
+	}
+}
+
+// open returns a path to seed on which nothing has been said.
+func (p *player) open(seed *player) opened {
+	p.t.Helper()
+	o, err := p.dialDirect(context.Background(), seed.ID(), seed.LocalAddr(), true, quicConfig(1))
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	return o
+}
+
+func TestHellosThatAreRefused(t *testing.T) {
+	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+		config := Config{MeshKey: "secret"}
+		seed, member := n.player(t, "192.0.2.1:4001", config), n.player(t, "192.0.2.2:4001", config)
+		earlier := member.open(seed)
+		for name, c := range map[string]struct {
+			change func(h *hello, p path)
+			want   Refusal
+		}{
+			"a proof from another session": {func(h *hello, _ path) { *h = member.helloFor(seed.ID(), earlier.path) }, WrongKey},
+			"a proof for another peer":     {func(h *hello, p path) { h.proof = member.proof(member.ID(), wire.ID{1}, p) }, WrongKey},
+			"the listener's own proof":     {func(h *hello, p path) { h.proof = member.proof(seed.ID(), member.ID(), p) }, WrongKey},
+			"another version":              {nil, WrongVersion},
+		} {
+			p := member.open(seed).path
+			body := []byte{wire.Version + 1}
+			if h := member.helloFor(seed.ID(), p); c.change != nil {
+				c.change(&h, p)
+				body = h.append(nil)
+			}
+			_ = writeFrame(p, frameHello, body)
+			_, _, err := p.nextFrame()
+			if refused, ok := errors.AsType[*RefusedError](err); !ok || refused.Reason != c.want {
+				t.Errorf("%s gave %v", name, err)
+			}
+		}
+		if pass(helloTimeout); earlier.path.direct().Context().Err() == nil || len(seed.ups) != 0 {
+			t.Error("a connection without a good hello was kept")
+		}
+	})
+}
+
+func TestADiallerWantsAProofToo(t *testing.T) {
+	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+		member := n.player(t, "192.0.2.1:4001", Config{MeshKey: "secret"})
+		member.greeting = []byte("position")
+		// An impostor's listener, which answers any hello by reflecting it.
+		identity := n.player(t, "192.0.2.3:4001", Config{})
+		socket := n.socket("192.0.2.2:4001")
+		defer socket.Close()
+		config, _ := identity.handshakeTLS(wire.ID{})
+		listener, err := quic.Listen(socket, config, quicConfig(1))
+		if err != nil {
+			t.Fatal(err)
+		}
+		heard := make(chan error, 1)
+		go func() {
+			conn, _ := listener.Accept(context.Background())
+			stream, _ := conn.AcceptStream(context.Background())
+			p := newDirectPath(conn, stream)
+			_, body, _ := p.nextFrame()
+			_ = writeFrame(p, frameHello, body)
+			_, _, err := p.nextFrame()
+			heard <- err
+		}()
+		_, err = member.try(Target{Addr: addrOf("192.0.2.2:4001")}, false)
+		if _, refused := errors.AsType[*RefusedError](err); !refused || len(member.ups) != 0 || next(t, heard) == nil {
+			t.Errorf("the dial gave %v and %d links, or the impostor heard more than a hello", err, len(member.ups))
+		}
+	})
+}
+
+func TestAFrameOverTheLimitEndsTheLink(t *testing.T) {
+	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+		_, b, ab, _ := linkedPair(t, n)
+		_ = writeFrame(ab.path(), frameReliable, make([]byte, wire.MaxMessage+1))
+		if err := next(t, b.downs); !errors.Is(err, errMalformed) || len(b.messages) != 0 {
+			t.Errorf("the link ended with %v after %d messages", err, len(b.messages))
+		}
+	})
+}
+
+func TestDialErrorsNameTheirCause(t *testing.T) {
+	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+		a, b := n.player(t, "192.0.2.1:4001", Config{}), n.player(t, "192.0.2.2:4001", Config{})
+		_, err := a.try(Target{ID: wire.ID{1}, Addr: b.Addr()}, true)
+		if mismatch, ok := errors.AsType[*IdentityError](err); !ok || mismatch.Got != b.ID() || !strings.Contains(err.Error(), wire.ID{1}.String()) {
+			t.Errorf("a pinned ID that does not match gave %v", err)
+		}
+		if _, err := a.try(Target{Addr: a.Addr()}, true); !errors.Is(err, ErrSelf) {
+			t.Errorf("dialling oneself gave %v", err)
+		}
+		b.busy.Store(true)
+		if _, err := a.try(b.target(), true); !errors.Is(err, ErrBusy) {
+			t.Errorf("a peer that admits nobody gave %v", err)
+		}
+		if _, err := a.try(Target{Addr: addrOf("192.0.2.9:4001")}, true); err == nil || !strings.Contains(err.Error(), "no answer from 192.0.2.9:4001") {
+			t.Errorf("a dead address gave %v", err)
+		}
+		if pass(time.Second); len(a.ups)+len(b.ups) != 0 {
+			t.Error("a failed dial made a link")
+		}
+	})
+}
+
+func TestAPeerThatWasDownThroughTenDialsIsReachedWhenItReturns(t *testing.T) {
+	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+		a, target := n.player(t, "192.0.2.1:4001", Config{}), Target{Addr: addrOf("192.0.2.2:4001")}
+		for range 10 {
+			_, _ = a.try(target, false)
+		}
+		b, start := n.player(t, "192.0.2.2:4001", Config{}), time.Now()
+		if a.link(b, target, false); time.Since(start) > 2*rtt {
+			t.Errorf("the link took %v", time.Since(start))
+		}
+	})
+}
+
+// joinAtOnce returns how many of count dials, each from the address that from gives, get a link.
+func joinAtOnce(t *testing.T, n *fakeNet, seed *player, count, perPlayer int, from func(i int) string) int {
+	var dials sync.WaitGroup
+	for i := range count / perPlayer {
+		p := n.player(t, from(i), Config{})
+		for j := range perPlayer {
+			dials.Go(func() {
+				<-time.After(time.Duration(i*perPlayer+j) * time.Millisecond)
+				_, _ = p.try(seed.target(), true)
+			})
+		}
+	}
+	dials.Wait()
+	pass(rtt)
+	return len(seed.ups)
+}
+
+func TestCrowdsJoinWithoutAnExtraRoundTrip(t *testing.T) {
+	oneAddress := func(i int) string { return fmt.Sprintf("203.0.113.7:%d", 5000+i) }
+	for count, from := range map[int]func(int) string{50: oneAddress, 80: numbered} {
+		onFakeNet(t, func(t *testing.T, n *fakeNet) {
+			seed, start := n.player(t, "192.0.2.1:4001", Config{}), time.Now()
+			if got := joinAtOnce(t, n, seed, count, 1, from); got != count || time.Since(start) >= 3*rtt {
+				t.Errorf("%d of %d joined, in %v", got, count, time.Since(start)-rtt)
+			}
+		})
+	}
+}
+
+func TestOneAddressCannotTakeEveryPlace(t *testing.T) {
+	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+		seed := n.player(t, "[2001:db8::1]:4001", Config{})
+		sameSite := func(i int) string { return fmt.Sprintf("[2001:db8:0:1::%d]:4001", i+1) }
+		if got := joinAtOnce(t, n, seed, 300, 30, sameSite); got != maxInboundPerAddress {
+			t.Errorf("one /64 got %d links, want %d", got, maxInboundPerAddress)
+		}
+		if _, err := n.player(t, "[2001:db8:0:2::1]:4001", Config{}).try(seed.target(), true); err != nil {
+			t.Errorf("another address was refused: %v", err)
+		}
+	})
+}

@@ -1,0 +1,258 @@
+package transport
+
+import (
+	"encoding/binary"
+	"errors"
+	"net/netip"
+	"testing"
+	"time"
+
+	"github.com/quon/quon/node/wire"
+)
+
+const seedAddr = "192.0.2.1:4001"
+
+// internet is a relay, two homes whose routers keep ports, and one whose router does not.
+type internet struct {
+	*fakeNet
+	t       *testing.T
+	config  Config
+	seed    *player
+	routers []*nat
+}
+
+func onInternet(t *testing.T, config Config, test func(*testing.T, *internet)) {
+	t.Helper()
+	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+		w := &internet{fakeNet: n, t: t, config: config, routers: []*nat{
+			newNAT("203.0.113.1", "10.1.0.0/16", false), newNAT("203.0.113.2", "10.2.0.0/16", false), newNAT("203.0.113.3", "10.3.0.0/16", true),
+		}}
+		n.setRoute(behind(w.routers...))
+		config.Relay = true
+		w.seed = n.player(t, seedAddr, config)
+		test(t, w)
+	})
+}
+
+// join returns a new player, and its address as the seed would pass it on. Their link is closed
+// again, as it is when the seed is no neighbour.
+func (w *internet) join(addr string) (*player, Target) {
+	p := w.player(w.t, addr, w.config)
+	p.greeting = []byte("join")
+	near, far := p.join(w.seed)
+	next(w.t, w.seed.messages)
+	p.greeting = nil
+	target := Target{ID: p.ID(), Addr: far.AppendShareable(nil, far.Addr()), From: w.seed.ID()}
+	near.Close()
+	next(w.t, p.downs)
+	next(w.t, w.seed.downs)
+	return p, target
+}
+
+// talk sends numbered messages of both kinds in both directions, and checks that all arrive.
+func talk(t *testing.T, a, b *player, ab, ba *Link, count int, gap time.Duration) {
+	t.Helper()
+	for i := range count {
+		for _, l := range []*Link{ab, ba} {
+			msg := binary.BigEndian.AppendUint32(make([]byte, 0, 100), uint32(i))[:100]
+			l.Send(msg, true)
+			l.Send(msg, false)
+		}
+		pass(gap)
+	}
+	for _, p := range []*player{a, b} {
+		reliable := 0
+		for range 2 * count {
+			if m := next(t, p.messages); m.reliable {
+				if got := binary.BigEndian.Uint32(m.data); int(got) != reliable {
+					t.Fatalf("reliable message %d came in place %d", got, reliable)
+				}
+				reliable++
+			}
+		}
+		if len(p.downs) != 0 {
+			t.Fatalf("a link ended with %v", <-p.downs)
+		}
+	}
+}
+
+func TestAHoleIsPunchedWithoutLosingAMessage(t *testing.T) {
+	for _, key := range []string{"", "secret"} {
+		onInternet(t, Config{MeshKey: key}, func(t *testing.T, w *internet) {
+			a, _ := w.join("10.1.0.2:4001")
+			b, target := w.join("10.2.0.2:4001")
+			ab, ba := a.link(b, target, false)
+			if !ab.Relayed() || a.Stats().RelayedLinks != 1 {
+				t.Fatal("the link did not start through the relay")
+			}
+			talk(t, a, b, ab, ba, 200, 20*time.Millisecond)
+			if ab.Relayed() || ba.Relayed() || ab.Remote().String() != "203.0.113.2:4001" || b.Stats().DirectLinks != 1 {
+				t.Fatalf("the link is still relayed: %v and %v", ab.Relayed(), ba.Relayed())
+			}
+			w.seed.Kill()
+			talk(t, a, b, ab, ba, 20, time.Second)
+		})
+	}
+}
+
+func TestAPublicNodeGetsADirectLinkToOneBehindARandomisingNAT(t *testing.T) {
+	onInternet(t, Config{}, func(t *testing.T, w *internet) {
+		hidden, target := w.join("10.3.0.2:4001")
+		if l, _ := w.seed.link(hidden, target, false); l.Relayed() {
+			t.Error("the relay's own link is relayed")
+		}
+		public := w.player(t, "192.0.2.2:4001", Config{}) // it has never met the relay
+		near, far := public.link(hidden, target, false)
+		if pass(5 * time.Second); near.Relayed() || far.Relayed() {
+			t.Error("the hidden node did not dial back")
+		}
+	})
+}
+
+func TestARelayedLinkOutlastsLibp2psLimitsAndClosesInGoodOrder(t *testing.T) {
+	onInternet(t, Config{}, func(t *testing.T, w *internet) {
+		a, _ := w.join("10.1.0.2:4001")
+		b, target := w.join("10.3.0.2:4001")
+		ab, ba := a.link(b, target, false)
+		talk(t, a, b, ab, ba, 300, time.Second)
+		for range 4 {
+			ab.Send(make([]byte, wire.MaxMessage), true)
+			next(t, b.messages)
+		}
+		if minRTT, _ := ab.Quality(); !ab.Relayed() || minRTT != 2*rtt {
+			t.Errorf("relayed is %v, with a round trip of %v", ab.Relayed(), minRTT)
+		}
+		ba.Send([]byte("bye"), true)
+		ba.Close()
+		if err := errors.Join(next(t, a.downs), next(t, b.downs)); err != nil || len(a.messages) != 1 {
+			t.Errorf("the link ended with %v after %d last messages", err, len(a.messages))
+		}
+		if pass(10 * time.Second); a.relays.host.Carries(w.seed.ID()) || w.seed.relays.host.Carries(b.ID()) {
+			t.Error("the circuit was left open")
+		}
+	})
+}
+
+func TestBothEndsMayDialThroughTheRelayAndKeepOneLink(t *testing.T) {
+	onInternet(t, Config{}, func(t *testing.T, w *internet) {
+		a, targetA := w.join("10.1.0.2:4001")
+		b, targetB := w.join("10.3.0.2:4001")
+		first, _ := a.link(b, targetB, false)
+		ba, ab := b.link(a, targetA, false)
+		first.Close()
+		next(t, a.downs)
+		next(t, b.downs)
+		talk(t, a, b, ab, ba, 10, time.Second)
+	})
+}
+
+func TestReservationsOutliveARestartOfEitherEnd(t *testing.T) {
+	onInternet(t, Config{}, func(t *testing.T, w *internet) {
+		a, _ := w.join("10.1.0.2:4001")
+		b, _ := w.join("10.3.0.2:4001")
+		b.Kill()
+		w.config.Key = b.config.Key
+		b, target := w.join("10.3.0.2:4002")
+		a.link(b, target, false)
+
+		w.seed.Kill()
+		w.seed = w.player(t, seedAddr, Config{Relay: true}) // with a new identity
+		if next(t, a.downs) == nil {
+			t.Error("a link through a dead relay ended in good order")
+		}
+		next(t, b.downs)
+		pass(15 * time.Second)
+		a.link(b, b.target(), false)
+	})
+}
+
+func TestANodeWhosePublicAddressChangesCarriesOn(t *testing.T) {
+	onInternet(t, Config{}, func(t *testing.T, w *internet) {
+		a, _ := w.join("10.1.0.2:4001")
+		b, target := w.join("10.3.0.2:4001")
+		direct, seen := a.join(w.seed)
+		ab, ba := a.link(b, target, false)
+		pass(15 * time.Second)
+
+		w.routers[0] = newNAT("203.0.113.99", "10.1.0.0/16", false)
+		w.setRoute(behind(w.routers...))
+		direct.Send([]byte("moved"), true)
+		talk(t, a, b, ab, ba, 10, time.Second)
+		moved := netip.MustParseAddrPort("203.0.113.99:4001")
+		for name, addr := range map[string]wire.Addr{"its own": a.Addr(), "the seed's": seen.Addr(), "a relayed peer's": ba.Addr()} {
+			if got := address(nil).appendUsable(addr, scopePublic); got[0].endpoint != moved {
+				t.Errorf("%s idea of its address is %v", name, got)
+			}
+		}
+	})
+}
+
+// publishedPort routes as Docker Desktop does: the host reaches only the seed, through a proxy.
+func publishedPort(p *packet) bool {
+	host, published := netip.MustParseAddrPort("127.0.0.1:5000"), netip.MustParseAddrPort("127.0.0.1:4001")
+	seed, proxy := netip.MustParseAddrPort("172.18.0.2:4001"), netip.MustParseAddrPort("172.18.0.1:39000")
+	switch {
+	case p.from == host && p.to == published:
+		p.from, p.to = proxy, seed
+	case p.from == seed && p.to == proxy:
+		p.from, p.to = published, host
+	default:
+		return p.from != host && p.to != host
+	}
+	return true
+}
+
+func TestAHostJoinsContainersThroughOnePublishedPort(t *testing.T) {
+	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+		n.delay = time.Millisecond
+		n.setRoute(publishedPort)
+		seed := n.player(t, "172.18.0.2:4001", Config{Relay: true})
+		x, y := n.player(t, "172.18.0.3:4001", Config{}), n.player(t, "172.18.0.4:4001", Config{})
+		_, toX := x.join(seed)
+		_, toY := y.join(seed)
+		if x.relays.host != nil || seed.relays.host != nil || len(toX.Addr()) != 7 {
+			t.Fatal("containers set up relaying before anyone needs it")
+		}
+		host := n.player(t, "127.0.0.1:5000", Config{})
+		_, toHost := host.link(seed, Target{Addr: addrOf("127.0.0.1:4001")}, true)
+		pass(time.Second)
+
+		xh, hx := x.link(host, Target{ID: host.ID(), Addr: toX.AppendShareable(nil, toHost.Addr()), From: seed.ID()}, false)
+		talk(t, x, host, xh, hx, 5, time.Second)
+		hy, yh := host.link(y, Target{ID: y.ID(), Addr: hx.AppendShareable(nil, toY.Addr()), From: x.ID()}, false)
+		talk(t, host, y, hy, yh, 5, time.Second)
+		host.link(seed, Target{ID: seed.ID(), Addr: seed.Addr(), From: x.ID()}, false)
+		x.link(y, Target{ID: y.ID(), Addr: toY.Addr()}, false)
+
+		hy.Close()
+		if pass(2 * relayIdle); seed.clients.pathTo(y.ID()) != nil || seed.clients.pathTo(host.ID()) == nil {
+			t.Error("the relay should have kept the host's session, and only that")
+		}
+	})
+}
+
+func TestAPublicPeerCannotSendARelayToAPrivateAddress(t *testing.T) {
+	onInternet(t, Config{}, func(t *testing.T, w *internet) {
+		a, _ := w.join("10.1.0.2:4001")
+		w.takeLog()
+		inside := netip.MustParseAddrPort("172.16.0.9:4001")
+		if _, err := a.relays.openSession(w.seed.ID()).locate(t.Context(), wire.ID{1}, address{{endpoint: inside}}); err == nil {
+			t.Error("the relay found a peer that does not exist")
+		}
+		for _, p := range w.takeLog() {
+			if p.to == inside {
+				t.Fatal("the relay dialled it")
+			}
+		}
+	})
+}
+
+func TestARelayServesOnlyItsOwnMesh(t *testing.T) {
+	onInternet(t, Config{MeshKey: "secret"}, func(t *testing.T, w *internet) {
+		member, target := w.join("10.3.0.2:4001")
+		_, err := w.player(t, "192.0.2.2:4001", Config{MeshKey: "guess"}).try(target, false)
+		if _, refused := errors.AsType[*RefusedError](err); !refused || len(member.ups) != 0 {
+			t.Errorf("a stranger's dial through the relay gave %v", err)
+		}
+	})
+}
