@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +17,9 @@ import (
 
 // maxEntries bounds one YAML mapping, whose keys the decoder compares pair by pair.
 const maxEntries = 2048
+
+// wholeKeys hold integers, from which the decoder would drop a fraction.
+var wholeKeys = []string{"version", "group_size", "players", "bins"}
 
 // keyError is a mistake under a key, which parse turns into a line number.
 type keyError struct {
@@ -82,11 +86,11 @@ func parseDocument(text []byte) (*yaml.Node, error) {
 	if root.Kind != yaml.MappingNode {
 		return nil, fmt.Errorf("line %d: a profile is YAML keys, starting with \"version: %d\"", root.Line, Version)
 	}
-	return root, checkNodes(root)
+	return root, checkNodes(root, false)
 }
 
 // checkNodes refuses what the decoder would take in silence. {6: 4,57} is valid YAML for {6: 4, 57: null}.
-func checkNodes(node *yaml.Node) error {
+func checkNodes(node *yaml.Node, whole bool) error {
 	var number float64
 	switch {
 	case node.Kind == yaml.AliasNode:
@@ -95,11 +99,16 @@ func checkNodes(node *yaml.Node) error {
 		return fmt.Errorf("line %d: a key has no value (decimals take a point, not a comma)", node.Line)
 	case node.Tag == "!!float" && node.Decode(&number) == nil && (math.IsNaN(number) || math.Abs(number) > 1e12):
 		return fmt.Errorf("line %d: %s is not a number between -1e12 and 1e12", node.Line, node.Value)
+	case node.Tag == "!!float" && whole:
+		return fmt.Errorf("line %d: %s should be a whole number", node.Line, node.Value)
+	case node.Tag == "!!int" && len(node.Value) > 1 && node.Value[0] == '0':
+		return fmt.Errorf("line %d: write %s without the leading zero, which makes YAML read it as octal", node.Line, node.Value)
 	case len(node.Content) > 2*maxEntries:
 		return fmt.Errorf("line %d: more than %d entries", node.Line, maxEntries)
 	}
-	for _, child := range node.Content {
-		if err := checkNodes(child); err != nil {
+	for i, child := range node.Content {
+		underWholeKey := node.Kind == yaml.MappingNode && i%2 == 1 && slices.Contains(wholeKeys, node.Content[i-1].Value)
+		if err := checkNodes(child, whole || underWholeKey); err != nil {
 			return err
 		}
 	}

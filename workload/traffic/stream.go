@@ -1,7 +1,9 @@
 package traffic
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"sort"
 )
 
@@ -38,6 +40,15 @@ func compileStream(side *Side) (*stream, error) {
 	size, err := compileMixture(side.Size, MaxSize)
 	if err != nil {
 		return nil, under("size_bytes", err)
+	}
+	for _, t := range *side.Size {
+		listed := slices.Sorted(maps.Keys(t.Values))
+		if t.Constant != nil {
+			listed = append(listed, *t.Constant)
+		}
+		if i := slices.IndexFunc(listed, func(size float64) bool { return size != math.Trunc(size) }); i >= 0 {
+			return nil, badKey("size_bytes", "%v is not a whole number of bytes (write thousands without a mark)", listed[i])
+		}
 	}
 	s := &stream{scale: 1}
 	s.tabulate(size)

@@ -36,7 +36,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		{"Gaps, from the 1st to the 99th percentile", r.Gap.histogram("ms")},
 		{"Q-Q plot of gaps", r.Gap.quantilePlot("ms")},
 		{"Autocorrelation, first 20 packets", r.autocorrelationPlot(20)},
-		{"Autocorrelation: a tail above the exponential is more than a Markov step holds", r.autocorrelationPlot(maxLag)},
+		{"Autocorrelation: a tail above the exponential means long memory", r.autocorrelationPlot(maxLag)},
 	}
 	var figures []figure
 	for _, p := range plots {

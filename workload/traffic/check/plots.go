@@ -30,7 +30,7 @@ var (
 func newPlot(x, y string) *plot.Plot {
 	p := plot.New()
 	p.X.Label.Text, p.Y.Label.Text = x, y
-	p.Legend.Top = true
+	p.Legend.Top, p.Legend.Padding = true, 2
 	for _, style := range []*draw.TextStyle{
 		&p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label, &p.Legend.TextStyle,
 	} {
@@ -111,5 +111,6 @@ func (r *Report) autocorrelationPlot(lags int) *plot.Plot {
 	addLine(p, "model", curve(func(lag int) float64 { return r.Model.byLag[lag] }), modelColour)
 	exponential := curve(func(lag int) float64 { return math.Exp(-float64(lag) / r.Received.Decay) })
 	addLine(p, "exponential fit to received", exponential, guideColour, 4, 3)
+	p.Y.Min = min(p.Y.Min, 0)
 	return p
 }

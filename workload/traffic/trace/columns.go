@@ -63,7 +63,7 @@ func findColumns(t *table.Table, p *pass) (c columns, err error) {
 	}
 	if strings.EqualFold(c.size.Name(), "length") {
 		p.warn("column %q is taken as payload, but Wireshark's column of that name includes headers: use the capture itself", c.size.Name())
-	} else {
+	} else if c.size.Name() != sizeTitle {
 		p.note("column %.60q is taken as payload bytes", c.size.Name())
 	}
 	return c, nil

@@ -15,6 +15,8 @@ import (
 // MaxGenerated is the most packets that Generate writes: about 2 GB of text.
 const MaxGenerated = 100_000_000
 
+const sizeTitle = "size_bytes"
+
 // Writer writes a text trace. Call Flush at the end.
 type Writer struct {
 	*bufio.Writer
@@ -25,7 +27,7 @@ type Writer struct {
 func NewWriter(w io.Writer, clients bool) *Writer {
 	out := &Writer{Writer: bufio.NewWriterSize(w, 64<<10)}
 	// The buffer keeps any error for Flush.
-	fmt.Fprint(out, "time_s,size_bytes")
+	fmt.Fprint(out, "time_s,"+sizeTitle)
 	if clients {
 		fmt.Fprint(out, ",client")
 	}

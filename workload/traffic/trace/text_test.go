@@ -1,0 +1,76 @@
+package trace
+
+import (
+	"bytes"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/quon/quon/workload/table"
+	"github.com/quon/quon/workload/traffic"
+	"github.com/quon/quon/workload/traffic/series"
+)
+
+func TestSpellingsOfOneTrace(t *testing.T) {
+	for text, remark := range map[string]string{
+		"time_s,size_bytes\n0,30\n0.05,40\n0.1,50\n":                                  "taken as what clients send",
+		"\ufeffMy game\r\n\r\nTime (ms);Payload\r\n0;30\r\n50,0;40\r\n100;50\r\n":     `"Payload" is taken as payload bytes`,
+		"0\t30\t7\n50000\t40\t7\n100000\t50\t7\n":                                     "taken as microseconds",
+		"0 30 out\n50 40 out\n60 0 in\n100 50 out\n":                                  "taken as milliseconds",
+		"ts,len\n1700000000,30\n1700000000.05,40\n1700000000.1,50\n":                  "taken as seconds",
+		"time,in/out,size\n10:00:00.95,OUT,30\n10:00:01,out,40\n10:00:01.05,out,50\n": "payload bytes",
+		"No.,Time_s,Length\n1,0,30\n2,0.05,40\n3,0.1,50\n":                            "includes headers",
+	} {
+		got, err := survey(t, zipped([]byte(text)), Options{})
+		if err != nil {
+			t.Errorf("%q: %v", text, err)
+			continue
+		}
+		remarks := strings.Join(append(got.Notes, got.Warnings...), "; ")
+		if describe(got) != "client 3 x 40.0 B" || math.Abs(got.Flows[0].Gap.Mean-50) > 0.001 || !strings.Contains(remarks, remark) {
+			t.Errorf("%q: %s, %v ms apart; %s", text, describe(got), got.Flows[0].Gap.Mean, remarks)
+		}
+	}
+}
+
+func TestAGivenUnitReplacesTheGuess(t *testing.T) {
+	got := must(survey(t, []byte("0 30\n1 40\n"), Options{Times: table.TimeOptions{Unit: time.Millisecond}, Direction: traffic.Server}))
+	if describe(got) != "server 2 x 35.0 B" || got.Flows[0].Gap.Mean != 1 || got.Warnings != nil {
+		t.Errorf("%s, %v ms apart, warnings %q", describe(got), got.Flows[0].Gap.Mean, got.Warnings)
+	}
+}
+
+func TestTextThatCannotBeReadSaysWhy(t *testing.T) {
+	for text, want := range map[string]string{
+		"time_s,size\n0,30\n1,-4\n":              ":3: size: -4 is not a whole number of bytes",
+		"time_s,size\n0,30\n1,big\n":             `:3: size: "big" is not a number`,
+		"time_s,size_bits\n0,30\n":               "sizes must be in bytes",
+		"time_s,size,direction\n0,30,sideways\n": `:2: direction "sideways" is none of`,
+		"time_s,size\n3,30\n2,30\n1,30\n":        "sort them by time",
+		"when,size\n0,30\n":                      "no time column",
+		"5 30\n5 40\n":                           "give --time-unit",
+		"time,size\n01/02/2024 10:00:00,30\n":    "give --date-order",
+		"1 2 3 4 5\n":                            "has no header row and a width of 5",
+	} {
+		_, err := survey(t, []byte(text), Options{})
+		wantError(t, err, want)
+	}
+}
+
+func TestGeneratedTextReadsBackAsItWasDrawn(t *testing.T) {
+	profile := must(traffic.Load("hlcs"))
+	var text bytes.Buffer
+	succeed(Generate(t.Context(), &text, must(profile.Generator(traffic.Client, 3)), 2000))
+	got, twin := must(survey(t, text.Bytes(), Options{})), must(profile.Generator(traffic.Client, 3))
+	var sizes []float64
+	succeed(got.Each(t.Context(), func(p Packet) {
+		gap, size := twin.Next()
+		if sizes = append(sizes, float64(size)); p.Size != size || !p.First && math.Abs(p.Gap-gap.Seconds()*1000) > 1e-9 {
+			t.Fatalf("read %+v for %d B after %v", p, size, gap)
+		}
+	}))
+	if want := series.Autocorrelation(1, sizes)[1]; len(sizes) != 2000 || math.Abs(got.Flows[0].Lag1-want) > 1e-9 {
+		t.Errorf("%d packets with a streamed lag 1 of %v, want %v", len(sizes), got.Flows[0].Lag1, want)
+	}
+}
