@@ -1,6 +1,8 @@
 // Package result defines what a run of a scenario measured. docs/results.md explains each figure.
 package result
 
+import "github.com/quon/quon/workload"
+
 // Format is the version of the stored result. It changes when a key changes its meaning.
 const Format = 1
 
@@ -48,6 +50,9 @@ type Result struct {
 
 	// Recovery has one entry per event of the scenario; nil if the mesh never recovered from it.
 	Recovery []*float64 `json:"recovery_s"`
+
+	// Traffic has the game's messages by category.
+	Traffic map[string]workload.Summary `json:"traffic,omitempty"`
 
 	CPU     float64 `json:"cpu_s"`
 	PeakRSS uint64  `json:"peak_rss_bytes"`
