@@ -1,0 +1,209 @@
+package overlay
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/wire"
+)
+
+func TestARestartWithTheSameKeyLeavesOneEntry(t *testing.T) {
+	inBothPresets(t, func(t *testing.T, m *mesh) {
+		a, b := m.add(10, 10), m.add(20, 20)
+		b.down = true
+		m.run(500 * time.Millisecond)
+		again := m.start(Config{ID: b.id(), Seed: 1, Position: &geom.Point{X: 30, Y: 30}})
+		m.run(5 * time.Second)
+		if err := errors.Join(a.Send(a.clock(), b.id(), nil, true), again.Send(again.clock(), a.id(), nil, true)); err != nil {
+			t.Fatal(err)
+		}
+		m.run(time.Second)
+		if n, _ := a.neighbor(again); n.Motion.Pos != again.here() || len(a.linked) != 1 || a.story(b) != "ELEm" || again.story(a) != "Em" {
+			t.Errorf("%d entries, at %v; saw %q and %q", len(a.linked), n.Motion.Pos, a.story(b), again.story(a))
+		}
+	})
+}
+
+func TestAPeerThatIsDownThroughTenDialsIsSoonBack(t *testing.T) {
+	m := newMesh(t, Adaptive)
+	first, b := m.add(10, 10), m.add(20, 20)
+	first.down = true
+	for b.Stats().FailedDials < 10 {
+		m.run(time.Second)
+	}
+	// It comes back as a first node would: with nobody to join, so the other has to find it.
+	first.Overlay, first.down = New(Config{ID: first.id(), Seed: 1, Position: &geom.Point{X: 10, Y: 10}}, first, first.clock()), false
+	m.run(5 * time.Second)
+	m.checkViews()
+}
+
+func TestAPausedOrHalfDeafNodeHarmsNobodyAndRecovers(t *testing.T) {
+	for name, fault := range map[string]func(m *mesh, p *player) (mend func()){
+		"paused": func(_ *mesh, p *player) func() { p.paused = true; return p.resume },
+		"cannot send": func(m *mesh, p *player) func() {
+			m.drops = func(from, _ *player, _ bool) bool { return from == p }
+			return func() { m.drops = nil }
+		},
+		"cannot receive": func(m *mesh, p *player) func() {
+			m.drops = func(_, to *player, _ bool) bool { return to == p }
+			return func() { m.drops = nil }
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBothPresets(t, func(t *testing.T, m *mesh) {
+				scatter(m, 12, 60)
+				m.run(3 * time.Second)
+				victim := m.players[5]
+				mend := fault(m, victim)
+				m.run(20 * time.Second)
+				mend()
+				m.run(10 * time.Second)
+				m.checkViews()
+				for _, p := range m.players {
+					for _, other := range m.players {
+						if p != victim && other != victim && strings.Contains(p.story(other), "L") {
+							t.Fatalf("a healthy pair saw %q", p.story(other))
+						}
+					}
+				}
+			})
+		})
+	}
+}
+
+func TestALostCorrectionIsRepeatedBeforeTheNextHeartbeat(t *testing.T) {
+	m := newMesh(t, Adaptive)
+	a, b := m.add(100, 100), m.add(110, 100)
+	m.drops = func(*player, *player, bool) bool { return true }
+	b.move(110, 100, 0, 2)
+	m.run(oneWay)
+	m.drops = nil
+	m.run(600 * time.Millisecond)
+	if n, _ := a.neighbor(b); n.Motion.Vel.Y != 2 {
+		t.Errorf("it is believed to move at %v", n.Motion.Vel)
+	}
+}
+
+func TestTwoPlayersThatDialEachOtherKeepOneLinkAndTheOrderOfMessages(t *testing.T) {
+	m := newMesh(t, Adaptive)
+	a, b := m.add(100, 100), m.add(110, 100)
+	a.connect(b, func() {})
+	b.connect(a, func() {})
+	var want, got []byte
+	for i := range byte(100) {
+		want = append(want, i)
+		if err := a.Send(a.clock(), b.id(), []byte{i}, true); err != nil {
+			t.Fatal(err)
+		}
+		m.run(50 * time.Millisecond)
+	}
+	for _, e := range b.events {
+		got = append(got, e.Data...)
+	}
+	ours, theirs := a.peers[b.id()].conns, b.peers[a.id()].conns
+	if !slices.Equal(got, want) || len(ours) != 1 || len(theirs) != 1 || ours[0].link.(*pipe).far != theirs[0].link {
+		t.Errorf("got %v over %d and %d links", got, len(ours), len(theirs))
+	}
+}
+
+func TestAReliableMessageThatComesEarlyWaitsItsTurn(t *testing.T) {
+	m := newMesh(t, Adaptive)
+	a, b := m.add(100, 100), m.add(110, 100)
+	for _, seq := range []uint16{2, 1, 0} {
+		a.forge(b, wire.Message{Parts: wire.HasGame, Game: wire.Game{Seq: seq, Data: []byte{byte(seq)}}})
+	}
+	m.run(time.Second)
+	var got []byte
+	for _, e := range b.events {
+		got = append(got, e.Data...)
+	}
+	if !slices.Equal(got, []byte{0, 1, 2}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestAListOfTwoHundredArrivesWhole(t *testing.T) {
+	m := newMesh(t, Adaptive)
+	for range 200 {
+		m.start(Config{Position: &geom.Point{X: 500 + m.rng.Float64(), Y: 500}})
+	}
+	m.run(6 * time.Second)
+	late := m.add(510, 500)
+	if n := late.Stats().AoI; n != 200 {
+		t.Errorf("a second after its start the joiner has %d neighbours", n)
+	}
+}
+
+func TestIdentitiesThatComeAndGoLeaveNothingBehind(t *testing.T) {
+	m := newMesh(t, Adaptive)
+	a := m.add(10, 10)
+	m.add(12, 12)
+	for i := range 300 {
+		p := m.start(Config{Position: &geom.Point{X: 20, Y: 20}})
+		m.run(500 * time.Millisecond)
+		if i%2 == 0 {
+			p.Leave(p.clock())
+		}
+		p.down = true
+	}
+	m.run(time.Minute)
+	if len(a.linked) != 1 || len(a.peers) > 4 || len(a.routing.routes) > 2 || a.crowd.dials > 2 || len(a.healing.lost) > maxLost {
+		t.Errorf("%d links, %d entries, %d routes and %d dials are left", len(a.linked), len(a.peers), len(a.routing.routes), a.crowd.dials)
+	}
+}
+
+func TestHearsayCannotMoveRemoveOrInventAPlayer(t *testing.T) {
+	m := newMesh(t, Adaptive)
+	a, liar, b := m.add(10, 10), m.add(15, 15), m.add(20, 20)
+	lies := []wire.Entry{{ID: b.id(), State: wire.State{Motion: geom.Motion{Pos: geom.Point{X: 900}}}, Addr: liar.addr}}
+	for round := range 20 {
+		for i := range 200 {
+			lies = append(lies, wire.Entry{ID: wire.ID{1, byte(round), byte(i)}, State: a.state(), Addr: wire.Addr{255, 255}})
+		}
+		liar.forge(a, wire.Message{Parts: wire.HasOffers, Offers: lies})
+		lies = lies[:1]
+		m.run(500 * time.Millisecond)
+	}
+	if n, _ := a.neighbor(b); n.Motion.Pos != b.here() || a.Stats().Neighbors != 2 || len(a.events) != 2 {
+		t.Errorf("%d neighbours and %d events; the slandered one is at %v", a.Stats().Neighbors, len(a.events), n.Motion.Pos)
+	}
+	if most := introductionBurst + 10*introductionRate + 2; len(a.dialled) > most {
+		t.Errorf("4,000 false introductions caused %d dials, over %d", len(a.dialled), most)
+	}
+}
+
+func TestIslandsMergeAfterAPartitionLongerThanEveryTimeout(t *testing.T) {
+	m := newMesh(t, Adaptive)
+	scatter(m, 24, 250)
+	m.run(5 * time.Second)
+	m.drops = func(from, to *player, _ bool) bool { return from.addr[1]%2 != to.addr[1]%2 }
+	m.run(longRetries/12 + time.Minute)
+	for _, p := range m.players {
+		p.healing.lost, p.contacts.all = nil, nil
+	}
+	m.drops = nil
+	m.run(30 * time.Second)
+	m.checkViews()
+}
+
+func TestANeighbourLimitKeepsTheNearest(t *testing.T) {
+	m := newMesh(t, Adaptive)
+	limited := m.start(Config{Position: &geom.Point{X: 500, Y: 500}, MaxNeighbors: 3})
+	var others []*player
+	for _, x := range []float64{545, 455, 540, 505, 497, 510} {
+		others = append(others, m.add(x, 500))
+	}
+	m.run(10 * time.Second)
+	for i, p := range others {
+		if got := limited.rolesOf(p).Has(wire.RoleAoI); got != (i >= 3) {
+			t.Errorf("the player at %v is an AoI neighbour: %v", p.here(), got)
+		}
+	}
+	if aoi := limited.Stats().EffectiveAoI; aoi < 9.5 || aoi > 10.5 {
+		t.Errorf("the effective AoI is %v m", aoi)
+	}
+}

@@ -1,0 +1,261 @@
+package overlay
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/wire"
+)
+
+const oneWay = 40 * time.Millisecond
+
+// mesh is the least network that overlays can talk over, in virtual time, with faults that tests switch on.
+type mesh struct {
+	t        testing.TB
+	protocol string
+	now      time.Duration
+	queue    []timed
+	rng      *rand.Rand
+	players  []*player
+	// drops decides the loss of a message; streamDelay holds reliable ones back.
+	drops       func(from, to *player, reliable bool) bool
+	streamDelay time.Duration
+}
+
+type timed struct {
+	at time.Duration
+	do func()
+}
+
+type player struct {
+	*Overlay
+	mesh         *mesh
+	addr         wire.Addr
+	seed         *player
+	skew         time.Duration
+	down, paused bool
+	held         []func()
+	events       []Event
+	hops         []Hop
+	dialled      []wire.ID
+}
+
+func newMesh(t testing.TB, protocol string) *mesh {
+	return &mesh{t: t, protocol: protocol, rng: rand.New(rand.NewPCG(3, 4))}
+}
+
+func inBothPresets(t *testing.T, test func(*testing.T, *mesh)) {
+	for _, protocol := range []string{Adaptive, Paper} {
+		t.Run(protocol, func(t *testing.T) { test(t, newMesh(t, protocol)) })
+	}
+}
+
+func (m *mesh) after(d time.Duration, do func()) {
+	i, _ := slices.BinarySearchFunc(m.queue, m.now+d+1, func(e timed, at time.Duration) int { return cmp.Compare(e.at, at) })
+	m.queue = slices.Insert(m.queue, i, timed{m.now + d, do})
+}
+
+func (m *mesh) run(d time.Duration) {
+	end := m.now + d
+	for len(m.queue) > 0 && m.queue[0].at <= end {
+		next := m.queue[0]
+		m.now, m.queue = next.at, m.queue[1:]
+		next.do()
+	}
+	m.now = end
+}
+
+// add starts a player that joins through the first one, and gives it time to.
+func (m *mesh) add(x, y float64) *player {
+	p := m.start(Config{Position: &geom.Point{X: x, Y: y}})
+	m.run(time.Second)
+	return p
+}
+
+func (m *mesh) start(config Config) *player {
+	p := &player{mesh: m, addr: binary.BigEndian.AppendUint16(nil, uint16(len(m.players)))}
+	for i := range config.ID {
+		if config.Seed == 0 {
+			config.ID[i] = byte(m.rng.Uint32())
+		}
+	}
+	if i := slices.IndexFunc(m.players, func(p *player) bool { return !p.down }); i >= 0 {
+		p.seed = m.players[i]
+	}
+	config.Protocol, config.Joins = m.protocol, p.seed != nil
+	p.Overlay, m.players = New(config, p, p.clock()), append(m.players, p)
+	var step func()
+	step = func() {
+		if !p.paused {
+			p.do(func() { p.Step(p.clock()) })
+		}
+		m.after(StepInterval, step)
+	}
+	m.after(time.Duration(m.rng.Int64N(int64(StepInterval))), step)
+	return p
+}
+
+func (p *player) clock() time.Duration { return p.mesh.now + p.skew }
+func (p *player) id() wire.ID          { return p.config.ID }
+
+func (p *player) do(f func()) {
+	if p.paused {
+		p.held = append(p.held, f)
+	} else if !p.down {
+		f()
+	}
+}
+
+func (p *player) resume() {
+	p.paused = false
+	p.Step(p.clock())
+	for _, f := range p.held {
+		f()
+	}
+	p.held = nil
+}
+
+func (p *player) move(x, y, vx, vy float64) {
+	p.mesh.t.Helper()
+	if err := p.Move(p.clock(), geom.Motion{Pos: geom.Point{X: x, Y: y}, Vel: geom.Point{X: vx, Y: vy}}); err != nil {
+		p.mesh.t.Fatal(err)
+	}
+}
+
+func (p *player) neighbor(other *player) (Neighbor, bool) {
+	for n := range p.Neighbors(p.clock()) {
+		if n.ID == other.id() {
+			return n, true
+		}
+	}
+	return Neighbor{}, false
+}
+
+func (p *player) rolesOf(other *player) wire.Roles {
+	n, _ := p.neighbor(other)
+	return n.Roles
+}
+
+// story spells what the application saw of another player: (E)nter, (m)essage and (L)eave.
+func (p *player) story(other *player) (s string) {
+	for _, e := range p.events {
+		if e.Peer == other.id() {
+			s += [...]string{Enter: "E", Move: "", Message: "m", Leave: "L"}[e.Kind]
+		}
+	}
+	return s
+}
+
+func (p *player) Event(e Event) {
+	e.Data = slices.Clone(e.Data)
+	p.events = append(p.events, e)
+}
+
+func (p *player) Dial(id wire.ID, addr wire.Addr, _ wire.ID) {
+	p.dialled = append(p.dialled, id)
+	if i := int(binary.BigEndian.Uint16(addr)); i < len(p.mesh.players) && p.mesh.players[i].id() == id && p.connect(p.mesh.players[i], func() {}) {
+		return
+	}
+	p.mesh.after(DialTimeout, func() { p.do(func() { p.DialFailed(p.clock(), id) }) })
+}
+
+func (p *player) DialSeed() {
+	reached := func() { p.SeedReached(p.clock(), p.seed.id()) }
+	if p.Linked(p.seed.id()) {
+		p.mesh.after(0, func() { p.do(reached) })
+	} else {
+		p.connect(p.seed, reached)
+	}
+}
+
+func (p *player) connect(to *player, then func()) bool {
+	m := p.mesh
+	if to.down || to.paused || m.dropped(p, to, true) || m.dropped(to, p, true) {
+		return false
+	}
+	near, far := &pipe{owner: p, dialed: true}, &pipe{owner: to}
+	near.far, far.far = far, near
+	m.after(2*oneWay, func() { p.do(func() { near.conn = p.LinkUp(p.clock(), near); then() }) })
+	m.after(3*oneWay, func() { to.do(func() { far.conn = to.LinkUp(to.clock(), far) }) })
+	return true
+}
+
+func (m *mesh) dropped(from, to *player, reliable bool) bool {
+	return m.drops != nil && m.drops(from, to, reliable)
+}
+
+// pipe is one end of a link.
+type pipe struct {
+	owner          *player
+	far            *pipe
+	conn           *Conn
+	dialed, closed bool
+	lost           uint64
+}
+
+func (l *pipe) Peer() wire.ID                                  { return l.far.owner.id() }
+func (l *pipe) Addr() wire.Addr                                { return l.far.owner.addr }
+func (l *pipe) Dialed() bool                                   { return l.dialed }
+func (l *pipe) Quality() (time.Duration, uint64)               { return 2 * oneWay, l.lost }
+func (l *pipe) AppendShareable(dst []byte, a wire.Addr) []byte { return append(dst, a...) }
+
+func (l *pipe) Send(msg []byte, reliable bool) bool {
+	if !reliable && len(msg) > wire.MaxDatagram {
+		l.owner.mesh.t.Errorf("a datagram of %d bytes", len(msg))
+	}
+	msg = slices.Clone(msg)
+	l.deliver(reliable, func(to *player) {
+		if hop, ok := to.Receive(to.clock(), l.far.conn, msg, reliable); ok {
+			to.hops = append(to.hops, hop)
+		}
+	})
+	return true
+}
+
+func (l *pipe) Close() {
+	l.deliver(true, func(to *player) { to.LinkDown(to.clock(), l.far.conn) })
+	l.closed = true
+}
+
+func (l *pipe) deliver(reliable bool, arrive func(*player)) {
+	m, to, delay := l.owner.mesh, l.far.owner, oneWay
+	if reliable {
+		delay += m.streamDelay
+	}
+	if l.closed || m.dropped(l.owner, to, reliable) {
+		m.after(6*oneWay, func() { l.lost++ })
+		return
+	}
+	m.after(delay, func() { to.do(func() { arrive(to) }) })
+}
+
+// forge sends a hand-made message, beside a true update, over an existing link.
+func (p *player) forge(to *player, m wire.Message) {
+	if m.Update == (wire.Update{}) {
+		m.Update = wire.Update{State: p.state(), Flags: wire.WantsAoI, Stamp: stampOf(p.clock())}
+	}
+	m.Parts |= wire.HasUpdate
+	p.peers[to.id()].conn.link.Send(m.Append(nil, new(wire.Sizes)), true)
+}
+
+// checkViews fails unless every live player knows exactly who is inside its AoI.
+func (m *mesh) checkViews() {
+	m.t.Helper()
+	for i, p := range m.players {
+		for j, other := range m.players {
+			if p.down || p == other {
+				continue
+			}
+			n, known := p.neighbor(other)
+			dist := p.Motion(p.clock()).Pos.Dist(other.Motion(other.clock()).Pos)
+			if inside := !other.down && dist <= p.aoi; (inside && !n.InView) || (other.down && known) || (n.InView && dist > p.aoi*viewLeave+1) {
+				m.t.Fatalf("at %v player %d has player %d, %.1f m away, as %+v", m.now, i, j, dist, n.Roles.Names())
+			}
+		}
+	}
+}
