@@ -3,6 +3,7 @@ import { colours } from "./palette.js";
 import { circle, setPen, write } from "./pen.js";
 
 const glowLimit = 700; // avatars in view; more would melt into one blur
+const spriteLimit = 3000; // more are drawn as specks, which cost a fraction
 const sprites = new Map();
 
 // Copying a small picture is several times faster than filling a circle. Radii come in half pixels,
@@ -41,9 +42,7 @@ function sprite({ colour, cutOff, ring }, radius, glow) {
   return picture;
 }
 
-export function paintAvatars(context, camera, visible, focus) {
-  const glow = visible.length <= glowLimit;
-  const radius = Math.round(2 * clamp((glow ? 3.4 : 2.4) * camera.scale ** 0.4, 1.5, 7)) / 2;
+function paintSprites(context, visible, radius, glow) {
   for (const avatar of visible) {
     const picture = sprite(avatar, radius, glow), size = picture.width / devicePixelRatio;
     context.globalAlpha = avatar.faint ? 0.4 : 1;
@@ -51,6 +50,20 @@ export function paintAvatars(context, camera, visible, focus) {
     if (avatar.label) write(context, avatar.label, avatar.px, avatar.py - radius - 9, colours.text, "center");
   }
   context.globalAlpha = 1;
+}
+
+function paintSpecks(context, visible) {
+  for (const [colour, avatars] of Map.groupBy(visible, (avatar) => avatar.ring || avatar.colour)) {
+    context.fillStyle = colour;
+    for (const { px, py } of avatars) context.fillRect(Math.round(px) - 1, Math.round(py) - 1, 2, 2);
+  }
+}
+
+export function paintAvatars(context, camera, visible, focus) {
+  const glow = visible.length <= glowLimit;
+  const radius = Math.round(2 * clamp((glow ? 3.4 : 2.4) * camera.scale ** 0.4, 1.5, 7)) / 2;
+  if (visible.length > spriteLimit) paintSpecks(context, visible);
+  else paintSprites(context, visible, radius, glow);
   if (!focus) return;
 
   context.fillStyle = colours.missing;

@@ -29,8 +29,8 @@ const activities = new Map([
   ["questing", "#34d399"],
   ["trading", "#facc15"],
   ["dungeons", "#38bdf8"],
-  ["raiding", "#a78bfa"],
-  ["pvp", "#f0abfc"],
+  ["raiding", "#9d8cff"],
+  ["pvp", "#f58ad0"],
   ["uncategorized", "#94a3b8"],
 ]);
 const spare = ["#2dd4bf", "#a3e635", "#818cf8", "#e879f9", "#fde68a", "#67e8f9"];
