@@ -1,0 +1,113 @@
+package scenario
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const eventsKey = "events"
+
+type key struct {
+	name string
+	value
+}
+
+// keys is the whole format but for the events. Files, --set, --sweep and YAML all go through it.
+func (s *Scenario) keys() []key {
+	return []key{
+		{"nodes", count(&s.Nodes)},
+		{"seed", seed(&s.Seed)},
+		{"warmup", duration(&s.Warmup)},
+		{"duration", duration(&s.Duration)},
+		{"protocol", word(&s.Protocol)},
+		{"world.size", number(&s.World.Size)},
+		{"world.aoi", number(&s.World.AoI)},
+		{"mobility.model", word(&s.Mobility.Model)},
+		{"mobility.speed", number(&s.Mobility.Speed)},
+		{"mobility.group_size", count(&s.Mobility.GroupSize)},
+		{"mobility.hotspots", count(&s.Mobility.Hotspots)},
+		{"mobility.radius", number(&s.Mobility.Radius)},
+		{"mobility.file", located(&s.Mobility.File, locateFile)},
+		{"mobility.scale", number(&s.Mobility.Scale)},
+		{"mobility.time_unit", word(&s.Mobility.TimeUnit)},
+		{"mobility.date_order", word(&s.Mobility.DateOrder)},
+		{"mobility.jump_speed", number(&s.Mobility.JumpSpeed)},
+		{"churn.mean_session", duration(&s.Churn.MeanSession)},
+		{"churn.distribution", word(&s.Churn.Distribution)},
+		{"churn.graceful", share(&s.Churn.Graceful)},
+		{"network.latency", located(&s.Network.Latency, locateLatency)},
+		{"network.jitter", duration(&s.Network.Jitter)},
+		{"network.loss", share(&s.Network.Loss)},
+		{"limits.neighbors", count(&s.Limits.Neighbors)},
+		{"limits.upload", byteRate(&s.Limits.Upload)},
+		{"traffic.profile", located(&s.Traffic.Profile, locateProfile)},
+		{"traffic.host", flag(&s.Traffic.Host)},
+		{"traffic.match", count(&s.Traffic.Match)},
+	}
+}
+
+var keySpellings = strings.NewReplacer("-", "_", " ", "_", "neighbours", "neighbors")
+
+func canonical(name string) string {
+	return keySpellings.Replace(strings.ToLower(strings.TrimSpace(name)))
+}
+
+func (s *Scenario) key(name string) (key, bool) {
+	keys := s.keys()
+	if i := slices.IndexFunc(keys, func(k key) bool { return k.name == name }); i >= 0 {
+		return keys[i], true
+	}
+	return key{}, false
+}
+
+// keysIn returns the names directly under a section, or those at the top for "".
+func keysIn(section string) []string {
+	var names []string
+	for _, k := range append(new(Scenario).keys(), key{name: eventsKey}) {
+		if rest, ok := strings.CutPrefix("."+k.name, strings.TrimSuffix("."+section, ".")+"."); ok {
+			name, _, _ := strings.Cut(rest, ".")
+			names = append(names, name)
+		}
+	}
+	return slices.Compact(names)
+}
+
+func unknownKey(name string) error {
+	section, last, nested := strings.Cut(name, ".")
+	if !nested {
+		last = name
+	}
+	for _, k := range new(Scenario).keys() {
+		if strings.HasSuffix("."+k.name, "."+last) {
+			return fmt.Errorf("unknown key %.60q: did you mean %s?", name, k.name)
+		}
+	}
+	if names := keysIn(section); nested && section != "" && names != nil {
+		return fmt.Errorf("unknown key %.60q: %s has %s", name, section, strings.Join(names, ", "))
+	}
+	return fmt.Errorf("unknown key %.60q: a scenario has %s", name, strings.Join(keysIn(""), ", "))
+}
+
+// assign gives one key its value, and remembers the place for later errors.
+func (s *Scenario) assign(name, text, dir, place string) error {
+	k, ok := s.key(name)
+	if !ok {
+		return fmt.Errorf("%s: %w", place, unknownKey(name))
+	}
+	if err := k.set(strings.TrimSpace(text), dir); err != nil {
+		return fmt.Errorf("%s: %s: %.60q %w", place, name, text, err)
+	}
+	s.given = append(s.given, origin{name, place})
+	return nil
+}
+
+// placeOf returns where a key was last set.
+func (s *Scenario) placeOf(name string) (place string) {
+	for _, o := range s.given {
+		if o.key == name {
+			place = o.place
+		}
+	}
+	return place
+}

@@ -1,0 +1,134 @@
+package scenario
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	// SeedKey is the swept key whose runs are repeats of one another.
+	SeedKey = "seed"
+	maxRuns = 10_000
+	// quickName is the built-in scenario that runs when none is named.
+	quickName = "small"
+)
+
+// Run is one combination of a sweep.
+type Run struct {
+	Scenario *Scenario
+	// Swept has the value of each swept key, in the order of the sweeps.
+	Swept []Setting
+}
+
+// Setting is a key and its value as the user wrote it.
+type Setting struct{ Key, Value string }
+
+func (s Setting) String() string { return s.Key + "=" + s.Value }
+
+// Plan returns the validated runs that a command line asks for: a scenario's name or path (empty for the small
+// default), settings as "key=value", and sweeps as "key=v1,v2" or "key=1..10". The last sweep varies fastest.
+func Plan(nameOrPath string, settings, sweeps []string) ([]Run, error) {
+	base, err := Load(cmp.Or(nameOrPath, quickName))
+	if err != nil {
+		return nil, err
+	}
+	if nameOrPath == "" {
+		base.given = nil // from here on, it lists only what the command line sets
+	}
+	for _, setting := range settings {
+		if err := base.Set(setting); err != nil {
+			return nil, err
+		}
+	}
+	runs := []Run{{Scenario: base}}
+	for _, sweep := range sweeps {
+		if runs, err = expand(runs, sweep); err != nil {
+			return nil, err
+		}
+	}
+	c := newChecker()
+	for _, r := range runs {
+		if nameOrPath == "" {
+			r.Scenario.makeRoom()
+		}
+		if err := c.validate(r.Scenario); err != nil {
+			return nil, err
+		}
+	}
+	return runs, nil
+}
+
+// makeRoom gives a chosen number of nodes the usual world instead of the small default's, and time to join.
+func (s *Scenario) makeRoom() {
+	if s.placeOf("nodes") == "" {
+		return
+	}
+	s.Name = "default"
+	if s.placeOf("world.size") == "" {
+		s.World.Size = Default().World.Size
+	}
+	if s.placeOf("warmup") == "" {
+		s.Warmup = min(max(s.Warmup, (time.Duration(s.Nodes)*60*time.Millisecond).Round(time.Second)), Default().Warmup)
+	}
+}
+
+func expand(runs []Run, sweep string) ([]Run, error) {
+	name, list, _ := strings.Cut(sweep, "=")
+	name = canonical(name)
+	values := sweepValues(list)
+	switch {
+	case slices.Contains(values, ""):
+		return nil, fmt.Errorf("sweep %.60q must be KEY=V1,V2 or KEY=FIRST..LAST, as in mobility.group_size=1,5,10", sweep)
+	case len(runs)*len(values) > maxRuns:
+		return nil, fmt.Errorf("sweep %.60q makes more than the limit of %d runs", sweep, maxRuns)
+	case len(slices.Compact(slices.Sorted(slices.Values(values)))) < len(values):
+		return nil, fmt.Errorf("sweep %.60q has a value twice; to repeat a run, sweep the seed", sweep)
+	case slices.ContainsFunc(runs[0].Swept, func(s Setting) bool { return s.Key == name }):
+		return nil, fmt.Errorf("%.60s is swept twice: list all its values in one sweep", name)
+	}
+	var expanded []Run
+	for _, r := range runs {
+		for _, v := range values {
+			s := r.Scenario.clone()
+			if err := s.set(name, v); err != nil {
+				return nil, err
+			}
+			expanded = append(expanded, Run{s, append(slices.Clone(r.Swept), Setting{name, v})})
+		}
+	}
+	return expanded, nil
+}
+
+// sweepValues splits a list at the commas outside brackets, and counts out its ranges. It stops past maxRuns.
+func sweepValues(list string) []string {
+	var values []string
+	depth, start := 0, 0
+	for i, r := range list + "," {
+		switch {
+		case r == '[' || r == '{':
+			depth++
+		case r == ']' || r == '}':
+			depth--
+		case r == ',' && (depth == 0 || i == len(list)) && len(values) <= maxRuns:
+			values, start = appendRange(values, strings.TrimSpace(list[start:i])), i+1
+		}
+	}
+	return values
+}
+
+func appendRange(values []string, text string) []string {
+	from, to, _ := strings.Cut(text, "..")
+	first, firstErr := strconv.ParseUint(from, 10, 63)
+	last, lastErr := strconv.ParseUint(to, 10, 63)
+	if firstErr != nil || lastErr != nil || last < first {
+		return append(values, text)
+	}
+	for n := first; n <= last && len(values) <= maxRuns; n++ {
+		values = append(values, strconv.FormatUint(n, 10))
+	}
+	return values
+}

@@ -1,0 +1,87 @@
+// Package scenario describes an experiment: who plays, on what network, and what goes wrong when.
+// docs/scenarios.md is the reference for its files.
+package scenario
+
+import (
+	"time"
+
+	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/workload"
+	"github.com/quon/quon/workload/churn"
+	"github.com/quon/quon/workload/mobility"
+)
+
+// Scenario is one run. Paths in it are absolute.
+type Scenario struct {
+	// Name is the built-in's name or the file's, for headings.
+	Name  string
+	Nodes int
+	Seed  uint64
+	// Joins are spread over the first half of Warmup, and Duration is measured after it.
+	Warmup, Duration time.Duration
+	Protocol         string
+	World            World
+	Mobility         mobility.Spec
+	Churn            churn.Spec
+	Network          Network
+	Limits           Limits
+	Traffic          Traffic
+	// Events are in the order written, which need not be that of their times.
+	Events []Event
+
+	// given lists the keys that the user set, oldest first.
+	given []origin
+}
+
+// origin is where a key got its value: a file and line, or an option.
+type origin struct{ key, place string }
+
+// World is the side of the square world and the radius of interest, in metres. Replayed movement ignores Size.
+type World struct{ Size, AoI float64 }
+
+// Network is what netem emulates. Latency is for netem.ParseLatency.
+type Network struct {
+	Latency string
+	Jitter  time.Duration
+	Loss    float64
+}
+
+// Limits protect a node in a crowd. Upload is in bytes a second, and zero means no limit.
+type Limits struct{ Neighbors, Upload int }
+
+// Traffic is what the players say. With Host, every Match players form a match that one of them serves.
+type Traffic struct {
+	Profile string
+	Host    bool
+	Match   int
+}
+
+// Default returns the values of the keys that a scenario file omits.
+func Default() *Scenario {
+	return &Scenario{
+		Nodes: 500, Seed: 1, Warmup: time.Minute, Duration: 10 * time.Minute, Protocol: overlay.Adaptive,
+		World:    World{Size: overlay.DefaultWorld, AoI: overlay.DefaultAoI},
+		Mobility: mobility.Spec{Speed: 5, GroupSize: 1},
+		Churn:    churn.Spec{Distribution: churn.Pareto, Graceful: churn.DefaultGraceful},
+		Network:  Network{Latency: "internet"},
+		Traffic:  Traffic{Profile: workload.NoTraffic, Match: 4},
+	}
+}
+
+// Workload returns the description of the scenario's players.
+func (s *Scenario) Workload() workload.Spec {
+	spec := workload.Spec{
+		Traffic: s.Traffic.Profile, Mobility: s.Mobility, World: s.World.Size, AoI: s.World.AoI, Seed: s.Seed, Population: s.Nodes,
+	}
+	if s.Traffic.Host {
+		spec.Match = s.Traffic.Match
+	}
+	return spec
+}
+
+// Overlay returns the settings that all nodes share. With replayed movement, the caller puts in the data's world.
+func (s *Scenario) Overlay() overlay.Config {
+	return overlay.Config{
+		Protocol: s.Protocol, World: s.World.Size, AoI: s.World.AoI, MaxNeighbors: s.Limits.Neighbors, UploadBudget: s.Limits.Upload,
+	}
+}

@@ -1,0 +1,88 @@
+package scenario
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/quon/quon/internal/netem"
+	"github.com/quon/quon/workload"
+)
+
+const (
+	maxNodes = 1_000_000
+	maxTime  = 30 * 24 * time.Hour
+)
+
+// Validate checks the scenario and reads the files that it names. An error names the line or setting at fault.
+func (s *Scenario) Validate() error { return newChecker().validate(s) }
+
+// checker remembers the files that it has found good, which the runs of a sweep mostly share.
+type checker struct {
+	latencies map[string]bool
+	workloads map[workload.Spec]bool
+}
+
+func newChecker() checker { return checker{map[string]bool{}, map[workload.Spec]bool{}} }
+
+func (c checker) validate(s *Scenario) error {
+	err := c.check(s)
+	if err == nil {
+		return s.checkEvents()
+	}
+	// The packages that own the rules know no keys. The key at fault is the latest whose default changes the error.
+	for _, o := range slices.Backward(s.given) {
+		trial := s.clone()
+		k, _ := trial.key(o.key)
+		fallback, _ := Default().key(o.key)
+		if k.set(fallback.text(), "") == nil && fmt.Sprint(c.check(trial)) != err.Error() {
+			return fmt.Errorf("%s: %w", o.place, err)
+		}
+	}
+	return err
+}
+
+func (c checker) check(s *Scenario) error {
+	switch {
+	case s.Nodes < 1 || s.Nodes > maxNodes:
+		return fmt.Errorf("nodes must be from 1 to %d, not %d", maxNodes, s.Nodes)
+	case s.Duration < time.Second:
+		return fmt.Errorf("duration must be at least 1s, not %v", s.Duration)
+	case s.Protocol == "":
+		return fmt.Errorf("protocol needs a name, such as %s", Default().Protocol)
+	case s.Network.Jitter > netem.MaxDelay:
+		return fmt.Errorf("jitter must be at most %v, not %v", netem.MaxDelay, s.Network.Jitter)
+	case !(s.World.AoI > 0):
+		return fmt.Errorf("the AoI radius must be above 0, not %v", s.World.AoI)
+	case s.Traffic.Match < 2:
+		return fmt.Errorf("a match needs at least 2 players, not %d", s.Traffic.Match)
+	}
+	config := s.Overlay()
+	if err := config.Validate(); err != nil {
+		return err
+	}
+	if err := s.Churn.Validate(); err != nil {
+		return err
+	}
+	if !c.latencies[s.Network.Latency] {
+		if _, err := netem.ParseLatency(s.Network.Latency, s.Seed); err != nil {
+			return err
+		}
+		c.latencies[s.Network.Latency] = true
+	}
+	spec := s.Workload()
+	spec.Seed, spec.Population = 0, 0
+	if !c.workloads[spec] {
+		if _, err := workload.NewCast(spec); err != nil {
+			return err
+		}
+		c.workloads[spec] = true
+	}
+	return nil
+}
+
+func (s *Scenario) clone() *Scenario {
+	c := *s
+	c.Events, c.given = slices.Clone(s.Events), slices.Clone(s.given)
+	return &c
+}

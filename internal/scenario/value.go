@@ -1,0 +1,157 @@
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/quon/quon/internal/netem"
+	"github.com/quon/quon/workload/traffic"
+)
+
+// value is a field of a Scenario, as text. Setting what text returns changes nothing. Relative paths start from dir.
+type value struct {
+	set  func(text, dir string) error
+	text func() string
+}
+
+func bind[T comparable](field *T, parse func(string) (T, error), format func(T) string) value {
+	return value{
+		set: func(text, _ string) error {
+			v, err := parse(text)
+			if err == nil {
+				*field = v
+			}
+			return err
+		},
+		text: func() string { return format(*field) },
+	}
+}
+
+func count(field *int) value {
+	return bind(field, func(text string) (int, error) {
+		v, err := parseNumber(text)
+		if err != nil || v != math.Trunc(v) || math.Abs(v) > math.MaxInt32 {
+			return 0, errors.New("is not a whole number such as 500")
+		}
+		return int(v), nil
+	}, strconv.Itoa)
+}
+
+func seed(field *uint64) value {
+	return bind(field, func(text string) (uint64, error) {
+		v, err := strconv.ParseUint(text, 10, 64)
+		if err != nil {
+			return 0, errors.New("is not a whole number from 0 up")
+		}
+		return v, nil
+	}, func(v uint64) string { return strconv.FormatUint(v, 10) })
+}
+
+func number(field *float64) value { return bind(field, parseNumber, formatNumber) }
+
+func parseNumber(text string) (float64, error) {
+	v, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+		return 0, errors.New("is not a number such as 2.5, with a decimal point and no unit")
+	}
+	return v, nil
+}
+
+func formatNumber(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
+
+func share(field *float64) value {
+	return bind(field, func(text string) (float64, error) {
+		text, percent := strings.CutSuffix(text, "%")
+		v, err := parseNumber(strings.TrimSpace(text))
+		if percent {
+			v /= 100
+		}
+		if err != nil || v < 0 || v > 1 {
+			return 0, errors.New("is not a share from 0 to 1, such as 0.05 or 5%")
+		}
+		return v, nil
+	}, formatNumber)
+}
+
+var spokenUnits = strings.NewReplacer(" ", "", "min", "m", "sec", "s")
+
+func duration(field *time.Duration) value {
+	return bind(field, func(text string) (time.Duration, error) {
+		d, err := time.ParseDuration(spokenUnits.Replace(strings.ToLower(text)))
+		if err != nil || d < 0 || d > maxTime {
+			return 0, fmt.Errorf("is not a duration with a unit, such as 20ms, 30s or 1h30m, of at most %s", FormatDuration(maxTime))
+		}
+		return d, nil
+	}, FormatDuration)
+}
+
+// FormatDuration writes a duration as a scenario file would: 2h, not 2h0m0s.
+func FormatDuration(d time.Duration) string {
+	return strings.Replace(strings.Replace(d.String(), "m0s", "m", 1), "h0m", "h", 1)
+}
+
+func byteRate(field *int) value {
+	return bind(field, func(text string) (int, error) {
+		text = strings.TrimSuffix(text, "/s")
+		v, err := humanize.ParseBytes(text)
+		// The library reads 32kb as bytes and 1,5kB as 15kB, though their writers may mean bits and 1.5kB.
+		if err != nil || v > math.MaxInt32 || strings.HasSuffix(text, "b") || strings.Contains(text, ",") {
+			return 0, errors.New("is not a number of bytes a second, such as 32000 or 32kB, of at most 2GB")
+		}
+		return int(v), nil
+	}, strconv.Itoa)
+}
+
+func flag(field *bool) value {
+	return bind(field, func(text string) (bool, error) {
+		switch strings.ToLower(text) {
+		case "true", "yes", "on":
+			return true, nil
+		case "false", "no", "off":
+			return false, nil
+		}
+		return false, errors.New("is not true or false")
+	}, strconv.FormatBool)
+}
+
+func word(field *string) value {
+	return located(field, func(text, _ string) (string, error) { return strings.ToLower(text), nil })
+}
+
+func located(field *string, locate func(text, dir string) (string, error)) value {
+	return value{
+		set: func(text, dir string) (err error) {
+			*field, err = locate(text, dir)
+			return err
+		},
+		text: func() string { return *field },
+	}
+}
+
+func locateFile(path, dir string) (string, error) {
+	if path == "" || filepath.IsAbs(path) {
+		return path, nil
+	}
+	return filepath.Abs(filepath.Join(dir, path))
+}
+
+func locateLatency(spec, dir string) (string, error) {
+	if !netem.NamesFile(spec) {
+		return strings.ToLower(spec), nil
+	}
+	return locateFile(spec, dir)
+}
+
+func locateProfile(profile, dir string) (string, error) {
+	if profile == "" || strings.EqualFold(profile, Default().Traffic.Profile) {
+		return Default().Traffic.Profile, nil
+	}
+	return traffic.Locate(dir, profile)
+}

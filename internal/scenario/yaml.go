@@ -1,0 +1,148 @@
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// decoder walks YAML into a scenario. It descends only into known sections, so aliases cannot multiply its work.
+type decoder struct {
+	scenario *Scenario
+	dir      string
+	place    func(line int) string
+	seen     map[string]bool
+}
+
+func (d *decoder) decode(name, text string) error {
+	var document, second yaml.Node
+	stream := yaml.NewDecoder(strings.NewReader(text))
+	switch err := stream.Decode(&document); {
+	case errors.Is(err, io.EOF):
+		return fmt.Errorf("%s is empty: give it at least one key, such as nodes: 100", d.place(0))
+	case err != nil:
+		return fmt.Errorf("%s: %w", d.place(0), err)
+	}
+	if err := stream.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || !isNull(second.Content[0])) {
+		return fmt.Errorf("%s: only one scenario fits in a file, but more follows after ---", d.place(second.Line))
+	}
+	d.seen = map[string]bool{}
+	return d.walk(name, document.Content[0])
+}
+
+func (d *decoder) walk(name string, node *yaml.Node) error {
+	place := d.place(node.Line)
+	node = resolved(node)
+	if name == eventsKey {
+		return d.events(node)
+	}
+	if names := keysIn(name); names != nil {
+		if node.Kind != yaml.MappingNode && !isNull(node) {
+			return fmt.Errorf("%s: expected keys with values, as in {%s: ...}", place, names[0])
+		}
+		return d.section(name, node)
+	}
+	if node.Kind != yaml.ScalarNode || isNull(node) {
+		return fmt.Errorf("%s: %s needs one value", place, name)
+	}
+	return d.scenario.assign(name, node.Value, d.dir, place)
+}
+
+func (d *decoder) section(section string, node *yaml.Node) error {
+	for i := 0; i+1 < len(node.Content); i += 2 {
+		name, place := canonical(node.Content[i].Value), d.place(node.Content[i].Line)
+		if section != "" {
+			name = section + "." + name
+		}
+		if _, leaf := d.scenario.key(name); !leaf && name != eventsKey && (name == "" || keysIn(name) == nil) {
+			return fmt.Errorf("%s: %w", place, unknownKey(name))
+		}
+		if d.seen[name] {
+			return fmt.Errorf("%s: %s is given twice", place, name)
+		}
+		d.seen[name] = true
+		if err := d.walk(name, node.Content[i+1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *decoder) events(list *yaml.Node) error {
+	if list.Kind != yaml.SequenceNode && !isNull(list) || len(list.Content) > maxEvents {
+		return fmt.Errorf("%s: events must be a list of at most %d, as in [{at: 30s, crash: 0.5}]", d.place(list.Line), maxEvents)
+	}
+	d.scenario.Events = nil
+	for _, item := range list.Content {
+		e, seen := Event{place: d.place(item.Line)}, map[string]bool{}
+		item = resolved(item)
+		for i := 0; item.Kind == yaml.MappingNode && i+1 < len(item.Content); i += 2 {
+			name, place := canonical(item.Content[i].Value), d.place(item.Content[i].Line)
+			if seen[name] {
+				return fmt.Errorf("%s: %s is given twice", place, name)
+			}
+			seen[name] = true
+			if err := e.assign(name, strings.TrimSpace(resolved(item.Content[i+1]).Value), place); err != nil {
+				return err
+			}
+		}
+		if !seen["at"] {
+			return fmt.Errorf("%s: an event needs its time, as in {at: 30s, crash: 0.5}", e.place)
+		}
+		d.scenario.Events = append(d.scenario.Events, e)
+	}
+	return nil
+}
+
+func resolved(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
+
+// YAML returns a file that Load reads as the same scenario. It spells out every default that is not zero.
+func (s *Scenario) YAML() string {
+	var b strings.Builder
+	previous, unset := "", new(Scenario).keys()
+	for i, k := range s.keys() {
+		if k.text() == unset[i].text() && k.text() == Default().keys()[i].text() {
+			continue
+		}
+		section, name, nested := strings.Cut(k.name, ".")
+		if !nested {
+			fmt.Fprintf(&b, "%s: %s\n", k.name, quoted(k.text()))
+			continue
+		}
+		if section != previous {
+			fmt.Fprintf(&b, "%s:\n", section)
+		}
+		previous = section
+		fmt.Fprintf(&b, "  %s: %s\n", name, quoted(k.text()))
+	}
+	if len(s.Events) > 0 {
+		b.WriteString(eventsKey + ":\n")
+	}
+	for _, e := range s.Events {
+		fmt.Fprintf(&b, "  - {at: %s, %s: %s", FormatDuration(e.At), e.Kind, formatNumber(e.Share))
+		if e.For > 0 {
+			fmt.Fprintf(&b, ", for: %s", FormatDuration(e.For))
+		}
+		b.WriteString("}\n")
+	}
+	return b.String()
+}
+
+// quoted leaves numbers and plain words bare.
+func quoted(text string) string {
+	if text != "" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789.-") == "" {
+		return text
+	}
+	return strconv.Quote(text)
+}
