@@ -1,0 +1,87 @@
+// Package bot plays a workload.Player on a real node, in real time.
+package bot
+
+import (
+	"sync"
+	"time"
+
+	"github.com/quon/quon/node"
+	"github.com/quon/quon/workload"
+)
+
+// Clock returns the time since the epoch that all players of a mesh share. It never runs backwards.
+type Clock func() time.Duration
+
+// Since returns the Clock of an epoch. Setting the system's time later does not disturb it.
+func Since(epoch time.Time) Clock {
+	start := time.Now()
+	offset := start.Sub(epoch)
+	return func() time.Duration { return offset + time.Since(start) }
+}
+
+// Bot is one player at play. It wakes only when the player has something to do, and reads the node's events then.
+type Bot struct {
+	avatar avatar
+	events *node.Subscription
+	clock  Clock
+
+	// mu guards the player and all below.
+	mu      sync.Mutex
+	player  *workload.Player
+	timer   *time.Timer
+	stopped bool
+}
+
+// Start plays until Stop. From here on, use the player only through With.
+func Start(n *node.Node, player *workload.Player, clock Clock) *Bot {
+	b := &Bot{avatar: avatar{n}, events: n.Events(), clock: clock, player: player}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.timer = time.AfterFunc(0, b.act)
+	return b
+}
+
+// With lends the player to use, for instance to take its tallies, teleport it or suspend it.
+// The bot does nothing to the node meanwhile. It also works after Stop.
+func (b *Bot) With(use func(player *workload.Player, now time.Duration)) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	use(b.player, b.clock())
+}
+
+// Stop ends the play and leaves the node running. Messages that have arrived are still tallied.
+func (b *Bot) Stop() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.stopped = true
+	b.timer.Stop()
+	b.listen(b.clock())
+	b.events.Close()
+}
+
+func (b *Bot) act() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.stopped {
+		return
+	}
+	now := b.clock()
+	b.listen(now)
+	b.timer.Reset(b.player.Advance(now, b.avatar) - b.clock())
+}
+
+// listen may be a sixth of a second behind. No figure suffers, because the node timed each message as it arrived.
+func (b *Bot) listen(now time.Duration) {
+	for e, ok := b.events.Poll(); ok; e, ok = b.events.Poll() {
+		switch e.Kind {
+		case node.Enter:
+			b.player.Enter(e.Peer)
+		case node.Leave:
+			b.player.Leave(e.Peer)
+		case node.Message:
+			b.player.Receive(now, workload.Message{
+				From: e.Peer, Data: e.Data, Reliable: e.Delivery == node.Reliable, Latency: e.Latency, Missed: e.Missed,
+			})
+		}
+	}
+}
