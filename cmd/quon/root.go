@@ -33,6 +33,7 @@ func newRootCommand(started func()) *cobra.Command {
 	// Subcommands, one a line.
 	root.AddCommand(newTrafficCommand())
 	root.AddCommand(newScoreCommand())
+	root.AddCommand(newDoctorCommand())
 	return root
 }
 

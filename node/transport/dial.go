@@ -112,7 +112,7 @@ func (t *Transport) directAttempts(want wire.ID, routes address, trusted bool) (
 func (t *Transport) dialDirect(ctx context.Context, want wire.ID, to netip.AddrPort, trusted bool, limits *quic.Config) (opened, error) {
 	refund, allowed := func() {}, true
 	if !trusted {
-		refund, allowed = t.policy.chargeDial(to)
+		refund, allowed = t.policy.awaitDial(ctx, to)
 	}
 	if !allowed {
 		t.drops.add(DropDialPolicy)

@@ -24,8 +24,9 @@ const (
 const (
 	maxLinks = 2048 // in all, but for an observer, which holds one to every player
 	// Unanswered dials to an address where no peer is linked, which may be a bystander's.
-	strangerDialsPerSecond = 1
-	strangerDialBurst      = 32
+	strangerDialsPerSecond = 0.5
+	strangerDialBurst      = 8
+	strangerDialPoll       = 50 * time.Millisecond
 	// dialStagger is the head start of each of a peer's addresses over the next.
 	dialStagger = 300 * time.Millisecond
 )

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"context"
 	"net/netip"
 	"slices"
 	"sync"
@@ -70,8 +71,16 @@ func (t *Transport) believable(target Target) address {
 	return routes
 }
 
-// chargeDial takes one dial from the budget of an address that may be a bystander's. A dial that a
-// peer answers is refunded.
+// awaitDial takes one dial from the budget of an address that may be a bystander's. A dial that a
+// peer answers is refunded, so those to a host of many players wait only for the first answer.
+func (p *policy) awaitDial(ctx context.Context, to netip.AddrPort) (refund func(), ok bool) {
+	for {
+		if refund, ok = p.chargeDial(to); ok || !pause(ctx.Done(), strangerDialPoll) {
+			return refund, ok
+		}
+	}
+}
+
 func (p *policy) chargeDial(to netip.AddrPort) (refund func(), ok bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

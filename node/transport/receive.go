@@ -42,7 +42,9 @@ func (l *Link) run(up chan<- struct{}) {
 	}
 	l.out.hold(true)
 	t.handler.LinkUp(l)
-	l.out.hold(false)
+	// If a message came with the peer's hello, this end's hello waits to share a packet with the answer.
+	direct, isDirect := l.first.(*directPath)
+	l.out.hold(isDirect && !l.dialed && direct.frames.Buffered() > 0)
 	if relayed, ok := l.first.(*relayedPath); ok {
 		relayed.Admit()
 	}
@@ -121,7 +123,7 @@ func (l *Link) deliverUnreliable(msg []byte) {
 
 func (l *Link) receiveFrames(p path) error {
 	limit := rate.NewLimiter(streamBytesPerSecond, streamBurst)
-	for {
+	for first := true; ; first = false {
 		kind, body, err := p.nextFrame()
 		if err != nil {
 			return err
@@ -141,6 +143,9 @@ func (l *Link) receiveFrames(p path) error {
 			l.takeHello(update)
 		case frameMove:
 			return errMoved
+		}
+		if first {
+			l.out.hold(false)
 		}
 	}
 }

@@ -17,7 +17,7 @@ const maxUnreliableBacklog = 32 << 10
 // outbox stands between Send, which never blocks, and QUIC, which does when a peer goes silent.
 type outbox struct {
 	mu        sync.Mutex
-	held      bool // LinkUp has not returned yet
+	held      bool // the hello is waiting for a first message to go with
 	stream    *lane
 	datagrams [][]byte
 	sending   bool        // a goroutine is sending the datagrams

@@ -1,0 +1,145 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"net"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/quon/quon/node/transport"
+)
+
+const visitTimeout = 4 * time.Second
+
+// visit is the outcome of probing one join address.
+type visit struct {
+	join string
+	transport.Probe
+	localPort uint16
+	err       error
+}
+
+// noLinks turns away whoever dials the doctor.
+type noLinks struct{}
+
+func (noLinks) Admit() bool                           { return false }
+func (noLinks) LinkUp(*transport.Link)                {}
+func (noLinks) Message(*transport.Link, []byte, bool) {}
+func (noLinks) LinkDown(*transport.Link, error)       {}
+
+// visitAll probes from one socket, so that the answers show whether a NAT keeps one port for it.
+func visitAll(ctx context.Context, o Options) []visit {
+	if len(o.Join) == 0 {
+		return nil
+	}
+	host, _, _ := net.SplitHostPort(o.Listen) // a free port, since a node may be running on its own
+	t, err := transport.Listen(transport.Config{Listen: net.JoinHostPort(host, "0"), Mesh: o.Mesh, MeshKey: o.MeshKey, Observer: true}, noLinks{})
+	if err != nil {
+		return []visit{{join: o.Join[0], err: err}}
+	}
+	defer t.Close()
+	visits := make([]visit, len(o.Join))
+	var probes sync.WaitGroup
+	for i, join := range o.Join {
+		probes.Go(func() {
+			probe, err := probeAny(ctx, t, join)
+			visits[i] = visit{join, probe, t.LocalAddr().Port(), err}
+		})
+	}
+	probes.Wait()
+	return visits
+}
+
+// probeAny tries the first few addresses of a name until one answers.
+func probeAny(ctx context.Context, t *transport.Transport, join string) (probe transport.Probe, err error) {
+	targets, err := t.Resolve(ctx, join)
+	for _, target := range targets[:min(len(targets), 3)] {
+		ctx, cancel := context.WithTimeout(ctx, visitTimeout)
+		probe, err = t.Probe(ctx, target)
+		cancel()
+		if err == nil {
+			break
+		}
+	}
+	return probe, err
+}
+
+func judgeJoin(visits []visit) Check {
+	if len(visits) == 0 {
+		return found(Skipped, "give --join to try a mesh")
+	}
+	var details []string
+	check, answered := Check{Status: OK}, false
+	for _, v := range visits {
+		if v.err != nil {
+			check.Status, check.Fix = Warning, joinFix(v.err)
+			details = append(details, v.join+": "+v.err.Error())
+			continue
+		}
+		answered = true
+		details = append(details, v.join+" admitted this host in "+v.RTT.Round(100*time.Microsecond).String()+" a round trip, as peer "+v.Peer.String())
+	}
+	if !answered {
+		check.Status = Failed
+	}
+	check.Detail = strings.Join(details, "; ")
+	return check
+}
+
+func joinFix(err error) string {
+	_, refused := errors.AsType[*transport.RefusedError](err)
+	_, impostor := errors.AsType[*transport.IdentityError](err)
+	_, unknown := errors.AsType[*net.DNSError](err)
+	switch {
+	case refused || impostor:
+		return "ask the mesh's operator for its join line, name, key and release"
+	case unknown:
+		return "check the spelling of the name, and this host's DNS"
+	case errors.Is(err, transport.ErrBusy):
+		return "try again, or join through another player"
+	case errors.Is(err, context.DeadlineExceeded):
+		return "check that the seed runs, that its firewall and any port mapping pass that port for UDP (not TCP), " +
+			"and that this network lets UDP packets of 1,228 B out"
+	default:
+		return "check this host's routes and firewall, and --listen"
+	}
+}
+
+func judgeNAT(visits []visit) Check {
+	var first *visit
+	relay, portVaries := false, false
+	for i, v := range visits {
+		if v.err != nil {
+			continue
+		}
+		relay = relay || v.Relay
+		if first == nil || !first.Translated {
+			first = &visits[i]
+		}
+		portVaries = portVaries || v.Translated && v.Observed.Addr() == first.Observed.Addr() && v.Observed != first.Observed
+	}
+	if first == nil {
+		return found(Skipped, "it takes an answer from a --join address")
+	}
+	if !first.Translated {
+		return found(OK, "none: the mesh sees this host at %s", first.Observed.Addr())
+	}
+	const forward = "forward a UDP port to this host, and give it to --listen and --announce"
+	status, kind := OK, "keeps ports, so holes can be punched"
+	if portVaries {
+		status, kind = Warning, "picks a new port for each peer, so links to others behind NAT need a relay"
+	} else if first.Observed.Port() != first.localPort {
+		status, kind = Warning, "changes ports, so links to others behind NAT may need a relay"
+	}
+	check := found(status, "the mesh sees this host at %s, through a NAT that %s", first.Observed, kind)
+	if !relay {
+		check.Status, check.Detail = Warning, check.Detail+"; the seed offers no relay"
+		return check.fix("start the seed with --relay, or %s", forward)
+	}
+	if status == Warning {
+		return check.fix("none is needed; for direct links, %s", forward)
+	}
+	return check
+}

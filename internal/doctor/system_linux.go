@@ -1,0 +1,28 @@
+package doctor
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+func arpLimit() int {
+	text, _ := os.ReadFile("/proc/sys/net/ipv4/neigh/default/gc_thresh3")
+	limit, _ := strconv.Atoi(strings.TrimSpace(string(text)))
+	return limit
+}
+
+// fileLimit is the limit after the Go runtime has raised it as far as it may.
+func fileLimit() uint64 {
+	var limit syscall.Rlimit
+	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit)
+	return limit.Cur
+}
+
+// clockSynchronized is false only if the kernel says so.
+func clockSynchronized() bool {
+	const timeError = 5
+	state, _ := syscall.Adjtimex(&syscall.Timex{})
+	return state != timeError
+}

@@ -1,0 +1,32 @@
+package transport
+
+import (
+	"net"
+	"testing"
+)
+
+// The fake network, for tests of whole nodes, which cannot be in this package.
+
+type FakeNet = fakeNet
+
+func OnFakeNet(t *testing.T, test func(*testing.T, *FakeNet)) { onFakeNet(t, test) }
+
+func (n *fakeNet) At(addr string) func(net.PacketConn) net.PacketConn { return n.at(addr) }
+func (n *fakeNet) Socket(addr string) net.PacketConn                  { return n.socket(addr) }
+
+// BytesTo returns what was sent to an IP address since the last call.
+func (n *fakeNet) BytesTo(ip string) (total int) {
+	for _, p := range n.takeLog() {
+		if p.to.Addr().String() == ip {
+			total += len(p.data)
+		}
+	}
+	return total
+}
+
+var (
+	Numbered = numbered
+	AddrOf   = addrOf
+	LiveHeap = liveHeap
+	Pass     = pass
+)
