@@ -29,9 +29,15 @@ type Scenario struct {
 	// Events are in the order written, which need not be that of their times.
 	Events []Event
 
+	// Reading is filled in by Validate.
+	Reading Reading
+
 	// given lists the keys that the user set, oldest first.
 	given []origin
 }
+
+// Reading says, for the user to check, how the latency and any movement file were understood, and in which units.
+type Reading struct{ Latency, Movement string }
 
 // origin is where a key got its value: a file and line, or an option.
 type origin struct{ key, place string }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/quon/quon/internal/netem"
 	"github.com/quon/quon/workload"
+	"github.com/quon/quon/workload/mobility"
 )
 
 const (
@@ -17,13 +18,13 @@ const (
 // Validate checks the scenario and reads the files that it names. An error names the line or setting at fault.
 func (s *Scenario) Validate() error { return newChecker().validate(s) }
 
-// checker remembers the files that it has found good, which the runs of a sweep mostly share.
+// checker remembers the reading of each good file, since the runs of a sweep mostly share them.
 type checker struct {
-	latencies map[string]bool
-	workloads map[workload.Spec]bool
+	latencies map[string]string
+	workloads map[workload.Spec]string
 }
 
-func newChecker() checker { return checker{map[string]bool{}, map[workload.Spec]bool{}} }
+func newChecker() checker { return checker{map[string]string{}, map[workload.Spec]string{}} }
 
 func (c checker) validate(s *Scenario) error {
 	err := c.check(s)
@@ -64,20 +65,30 @@ func (c checker) check(s *Scenario) error {
 	if err := s.Churn.Validate(); err != nil {
 		return err
 	}
-	if !c.latencies[s.Network.Latency] {
-		if _, err := netem.ParseLatency(s.Network.Latency, s.Seed); err != nil {
+	return c.readFiles(s)
+}
+
+func (c checker) readFiles(s *Scenario) error {
+	if _, known := c.latencies[s.Network.Latency]; !known {
+		latency, err := netem.ParseLatency(s.Network.Latency, s.Seed)
+		if err != nil {
 			return err
 		}
-		c.latencies[s.Network.Latency] = true
+		c.latencies[s.Network.Latency] = latency.String()
 	}
 	spec := s.Workload()
 	spec.Seed, spec.Population = 0, 0
-	if !c.workloads[spec] {
-		if _, err := workload.NewCast(spec); err != nil {
+	if _, known := c.workloads[spec]; !known {
+		field, err := mobility.NewField(spec.Mobility, spec.World, spec.Seed)
+		if err == nil {
+			_, err = workload.NewCast(spec)
+		}
+		if err != nil {
 			return err
 		}
-		c.workloads[spec] = true
+		c.workloads[spec] = field.Recording()
 	}
+	s.Reading = Reading{c.latencies[s.Network.Latency], c.workloads[spec]}
 	return nil
 }
 

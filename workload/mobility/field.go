@@ -23,10 +23,11 @@ type Mover interface {
 
 // Field hands out the movers of one world. It and its movers may be used from different goroutines.
 type Field struct {
-	spec     Spec
-	world    float64
-	seed     key
-	hotspots *hotspots
+	spec      Spec
+	world     float64
+	seed      key
+	hotspots  *hotspots
+	recording *recording
 
 	mu     sync.Mutex
 	flocks map[int]*flock
@@ -40,7 +41,11 @@ func NewField(s Spec, world float64, seed uint64) (*Field, error) {
 	s.Model = s.ModelName()
 	f := &Field{spec: s, world: world, seed: key(seed), flocks: map[int]*flock{}}
 	if s.Model == Replay {
-		return nil, fmt.Errorf("cannot read %s", s.File)
+		var err error
+		if f.recording, err = readRecording(s); err != nil {
+			return nil, err
+		}
+		f.world = f.recording.world
 	}
 	if !(f.world >= minWorld && f.world <= maxWorld) {
 		return nil, fmt.Errorf("world size %v must be from %v to %.0f m", f.world, minWorld, maxWorld)
@@ -54,9 +59,20 @@ func NewField(s Spec, world float64, seed uint64) (*Field, error) {
 // World returns the side of the square that the movers stay in.
 func (f *Field) World() float64 { return f.world }
 
+// Recording says what was read for Replay, and in which units, for the user to check. It is empty for other models.
+func (f *Field) Recording() string {
+	if f.recording == nil {
+		return ""
+	}
+	return f.recording.description
+}
+
 // Mover returns the movement of a slot, counted from 0. With groups of n, slots k*n to k*n+n-1 walk together,
 // so a player who replaces another takes over its slot.
 func (f *Field) Mover(slot int) Mover {
+	if f.recording != nil {
+		return f.recording.mover(slot, f.seed)
+	}
 	if f.spec.Speed == 0 {
 		return still(f.moverAtSpeed(slot, 1).At(0).Pos)
 	}

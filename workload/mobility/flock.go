@@ -50,7 +50,8 @@ func newFlock(k key, size int, world, speed float64) *flock {
 	return f
 }
 
-func formationRadius(size int) float64 { return 3.5 + 0.3*math.Sqrt(float64(size)) }
+// formationRadius gives about the spacing that jostling settles at.
+func formationRadius(size int) float64 { return 0.8 + 0.7*math.Sqrt(float64(size)) }
 
 // stepOf returns where a member is when a step begins and when it ends.
 func (f *flock) stepOf(index int, step int64) (from, to geom.Point) {

@@ -1,6 +1,7 @@
 package mobility
 
 import (
+	"math"
 	"time"
 
 	"github.com/quon/quon/geom"
@@ -14,6 +15,9 @@ const (
 	towardPart    = 0.25
 	alongPart     = 0.1
 	awayPart      = 0.05
+	// behind is the cosine beyond which another member is out of sight: the rear quarter of the circle. Hiding the
+	// whole rear half would make groups easier to predict.
+	behind = -math.Sqrt2 / 2
 )
 
 // jostler applies that rule to a group. It keeps each member's heading, a unit vector, from step to step.
@@ -52,7 +56,7 @@ func (j *jostler) steer(pos []geom.Point, waypoint geom.Point) {
 }
 
 func (j *jostler) notice(self, other int, toOther geom.Point) {
-	if toOther.Dot(j.headings[self]) >= 0 {
+	if toOther.Dot(j.headings[self]) >= behind*toOther.Len() {
 		j.along[self] = j.along[self].Add(j.headings[other])
 		j.away[self] = j.away[self].Sub(toOther)
 	}

@@ -41,7 +41,7 @@ func newRoute(t terrain, k key, speed float64, block time.Duration) *route {
 
 // blockFor gives an area about 60 legs a block, so that the shortened one hardly shows in any statistic.
 func blockFor(extent, speed float64) time.Duration {
-	return time.Duration(32 * extent / speed * float64(time.Second))
+	return seconds(32 * extent / speed)
 }
 
 func (r *route) At(t time.Duration) geom.Motion {

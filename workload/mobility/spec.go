@@ -1,9 +1,12 @@
 package mobility
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/quon/quon/workload/table"
 )
 
 // The movement models.
@@ -94,7 +97,14 @@ func (s Spec) Validate() error {
 	case model != Replay && s.File != "":
 		return fmt.Errorf("a movement file needs the model %s, not %s", Replay, model)
 	}
-	return nil
+	_, err := s.timeOptions()
+	return err
+}
+
+func (s Spec) timeOptions() (table.TimeOptions, error) {
+	unit, unitErr := table.ParseTimeUnit(s.TimeUnit)
+	order, orderErr := table.ParseDateOrder(s.DateOrder)
+	return table.TimeOptions{Unit: unit, DateOrder: order}, errors.Join(unitErr, orderErr)
 }
 
 // zeroOrWithin is false for NaN.

@@ -108,7 +108,7 @@ type approach struct {
 
 func newApproach(from geom.Point, then Mover, speed float64) *approach {
 	end := then.At(0).Pos
-	arrival := time.Duration(from.Dist(end) / speed * float64(time.Second))
+	arrival := seconds(from.Dist(end) / speed)
 	return &approach{geom.Motion{Pos: from, Vel: withLength(end.Sub(from), speed)}, end, arrival, then}
 }
 

@@ -33,20 +33,28 @@ func (r row) cell(i int) string {
 	return ""
 }
 
-func checkLines(text string) error {
-	number := 0
+// blankComments empties the comment lines, and checks the limits on lines. A # that runs into a word, as in #N/A or
+// a player named #1, starts no comment.
+func blankComments(text string) (string, error) {
+	var kept strings.Builder
+	number, copied, offset := 0, 0, 0
 	for line := range strings.Lines(text) {
 		if number++; len(line) > maxLine {
-			return fmt.Errorf("line %d is longer than the limit of 1 MiB", number)
+			return "", fmt.Errorf("line %d is longer than the limit of 1 MiB", number)
 		}
 		if number > maxRows {
-			return fmt.Errorf("more than the limit of %d lines", maxRows)
+			return "", fmt.Errorf("more than the limit of %d lines", maxRows)
 		}
+		if line[0] == '#' && (len(line) == 1 || strings.IndexByte(" #\n", line[1]) >= 0) {
+			kept.WriteString(text[copied:offset] + "\n")
+			copied = offset + len(line)
+		}
+		offset += len(line)
 	}
-	return nil
+	return kept.String() + text[copied:], nil
 }
 
-// split yields the rows that are neither blank nor comments, with each cell trimmed.
+// split yields the rows that are not blank, with each cell trimmed.
 func split(text string, separator rune) iter.Seq2[row, error] {
 	next := delimited(text, separator)
 	if separator == spaces {
@@ -70,7 +78,7 @@ func split(text string, separator rune) iter.Seq2[row, error] {
 
 func delimited(text string, separator rune) func() (row, error) {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.Comment, reader.FieldsPerRecord = separator, '#', -1
+	reader.Comma, reader.FieldsPerRecord = separator, -1
 	reader.TrimLeadingSpace = separator != '\t'
 	return func() (row, error) {
 		cells, err := reader.Read()
@@ -90,9 +98,7 @@ func spaced(text string) func() (row, error) {
 		}
 		var line string
 		line, text, _ = strings.Cut(text, "\n")
-		if number++; strings.HasPrefix(line, "#") {
-			return row{}, nil
-		}
+		number++
 		return row{number, strings.Fields(line)}, nil
 	}
 }

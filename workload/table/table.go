@@ -49,7 +49,8 @@ func Parse(name string, r io.Reader) (*Table, error) {
 
 // ParseText reads what ReadText returned. The table has at least one data row.
 func ParseText(name, text string) (*Table, error) {
-	if err := checkLines(text); err != nil {
+	text, err := blankComments(text)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	t, cells := &Table{name: name}, 0

@@ -1,0 +1,91 @@
+package mobility
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/quon/quon/geom"
+)
+
+// looksLikeBonnMotion tells its lines, which all start at time zero, from a table without a header.
+func looksLikeBonnMotion(text string) bool {
+	moves := strings.HasPrefix(text, "#3D")
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		if !strings.HasPrefix(line, "0.0 ") && !strings.HasPrefix(line, "0 ") {
+			return false
+		}
+		moves = moves || strings.Count(line, " ") >= 5
+	}
+	return moves
+}
+
+// parseBonnMotion reads one player a line: the time, x and y of each waypoint, and z too in a file marked #3D.
+func parseBonnMotion(name, text string) ([][]sample, error) {
+	width := 3
+	if strings.HasPrefix(text, "#3D") {
+		width = 4
+	}
+	var players [][]sample
+	number, total := 0, 0
+	for line := range strings.Lines(text) {
+		number++
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		samples, err := parseWaypoints(line, width, maxSamples-total)
+		if err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
+		}
+		players, total = append(players, samples), total+len(samples)
+	}
+	return players, nil
+}
+
+var errTooManySamples = fmt.Errorf("more than the limit of %d positions", maxSamples)
+
+func parseWaypoints(line string, width, room int) ([]sample, error) {
+	var samples []sample
+	var values []float64
+	for field := range strings.FieldsSeq(line) {
+		v, err := parseValue(field)
+		if err != nil {
+			return nil, err
+		}
+		if values = append(values, v); len(values) < width {
+			continue
+		}
+		s := sample{seconds(values[0]), geom.Point{X: values[1], Y: values[2]}}
+		switch {
+		case len(samples) == room:
+			return nil, errTooManySamples
+		case len(samples) > 0 && s.at < samples[len(samples)-1].at:
+			return nil, fmt.Errorf("time goes back to %v at waypoint %d; BonnMotion lists time, x and y for each", values[0], len(samples)+1)
+		}
+		samples, values = append(samples, s), values[:0]
+	}
+	if len(values) > 0 {
+		return nil, fmt.Errorf("the line ends inside a waypoint; BonnMotion lists %d numbers for each", width)
+	}
+	return samples, nil
+}
+
+// maxValue keeps any time in seconds, and the sum of two, within a time.Duration.
+const maxValue = 4e9
+
+// parseValue reads a number as programs write them.
+func parseValue(field string) (float64, error) {
+	v, err := strconv.ParseFloat(field, 64)
+	if err != nil || !(math.Abs(v) <= maxValue) {
+		return 0, fmt.Errorf("%.60q is not a number with a decimal point, of at most %g", field, maxValue)
+	}
+	return v, nil
+}
+
+func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }

@@ -1,0 +1,104 @@
+package mobility
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/quon/quon/workload/table"
+)
+
+const (
+	maxFiles   = 10_000
+	maxSamples = 4_000_000
+)
+
+var trackExtensions = []string{".csv", ".tsv", ".txt", ".dat", ".movements", ".ns_movements", ".ns2", ".tcl"}
+
+// parsed is what one file holds: each player's samples in order of time, and how its units were read.
+type parsed struct {
+	players [][]sample
+	metres  float64
+	unit    time.Duration // of numeric times
+}
+
+func readRecording(s Spec) (*recording, error) {
+	paths, err := findTrackFiles(s.File)
+	if err != nil {
+		return nil, err
+	}
+	var files []parsed
+	budget := table.MaxBytes
+	for _, path := range paths {
+		text, err := table.ReadText(path, table.MaxBytes)
+		if err != nil {
+			return nil, err
+		}
+		if budget -= len(text); budget < 0 {
+			return nil, fmt.Errorf("%s holds more than the limit of %d MiB of text", s.File, table.MaxBytes>>20)
+		}
+		file, err := parseTracks(path, text, s)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	r, err := newRecording(files, s)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.File, err)
+	}
+	return r, nil
+}
+
+func findTrackFiles(pattern string) (paths []string, err error) {
+	switch info, statErr := os.Stat(pattern); {
+	case statErr == nil && !info.IsDir():
+		return []string{pattern}, nil
+	case statErr == nil:
+		var entries []os.DirEntry
+		entries, err = os.ReadDir(pattern)
+		for _, e := range entries {
+			if !e.IsDir() && !strings.HasPrefix(e.Name(), ".") && slices.Contains(trackExtensions, extension(e.Name())) {
+				paths = append(paths, filepath.Join(pattern, e.Name()))
+			}
+		}
+	case strings.ContainsAny(pattern, "*?["):
+		paths, err = filepath.Glob(pattern)
+	default:
+		return nil, statErr
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", pattern, err)
+	case len(paths) == 0:
+		return nil, fmt.Errorf("%s has no movement files; in a folder, they end in %s", pattern, strings.Join(trackExtensions, ", "))
+	case len(paths) > maxFiles:
+		return nil, fmt.Errorf("%s has more than the limit of %d files", pattern, maxFiles)
+	}
+	return paths, nil
+}
+
+func extension(name string) string {
+	return filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
+}
+
+func parseTracks(name, text string, s Spec) (parsed, error) {
+	file := parsed{metres: cmp.Or(s.Scale, 1), unit: time.Second}
+	var err error
+	switch {
+	case strings.Contains(text, "$node_("):
+		file.players, err = parseNS2(name, text)
+	case extension(name) == ".movements" || looksLikeBonnMotion(text):
+		file.players, err = parseBonnMotion(name, text)
+	default:
+		return parseTrackTable(name, text, s)
+	}
+	if err == nil && len(file.players) == 0 {
+		err = fmt.Errorf("%s holds no positions", name)
+	}
+	return file, err
+}
