@@ -1,0 +1,126 @@
+package report
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/quon/quon/internal/result"
+	"github.com/quon/quon/internal/scenario"
+)
+
+type sweepJSON struct {
+	Format  int         `json:"format"`
+	Partial bool        `json:"partial"`
+	Groups  []groupJSON `json:"groups"`
+	Runs    []runJSON   `json:"runs"`
+}
+
+type groupJSON struct {
+	Swept   map[string]string   `json:"swept"`
+	Seeds   int                 `json:"seeds"`
+	Figures map[string]estimate `json:"figures"`
+}
+
+type runJSON struct {
+	Swept map[string]string `json:"swept"`
+	*result.Result
+}
+
+// JSON writes one object: a run's result, or a sweep's runs with their means over seeds.
+func JSON(w io.Writer, runs []Run) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	if !isSweep(runs) {
+		return encoder.Encode(runs[0].Result)
+	}
+	sweep := sweepJSON{Format: result.Format, Partial: count(runs, isPartial) > 0}
+	for _, g := range groupBySettings(runs) {
+		estimates := map[string]estimate{}
+		for _, f := range figures {
+			estimates[f.key] = g.estimate(f)
+		}
+		sweep.Groups = append(sweep.Groups, groupJSON{byKey(g.swept), len(g.runs), estimates})
+	}
+	for _, r := range runs {
+		sweep.Runs = append(sweep.Runs, runJSON{byKey(r.Swept), r.Result})
+	}
+	return encoder.Encode(sweep)
+}
+
+func byKey(settings []scenario.Setting) map[string]string {
+	values := map[string]string{}
+	for _, s := range settings {
+		values[s.Key] = s.Value
+	}
+	return values
+}
+
+var seriesTitles = []string{
+	"time_s", "live_nodes", "components", "connectedness", "largest_component", "awareness", "pair_awareness", "aoi_neighbors",
+	"effective_aoi_m", "ghosts_per_node", "drift_m", "hop_latency_s", "sent_bytes_mean", "sent_bytes_max", "sent_packets_mean", "sent_packets_max",
+}
+
+func seriesValues(s result.Second) []float64 {
+	return []float64{
+		s.Time, float64(s.Nodes), float64(s.Components), s.Connectedness, s.LargestComponent, s.Awareness, s.PairAwareness, s.AoINeighbors,
+		s.EffectiveAoI, s.GhostsPerNode, s.Drift, s.HopLatency, s.SentBytes.Mean, s.SentBytes.Max, s.SentPackets.Mean, s.SentPackets.Max,
+	}
+}
+
+// writeSeries writes a row for each second of each run, after a column for each swept key.
+func writeSeries(w io.Writer, runs []Run) error {
+	out := csv.NewWriter(w)
+	keys, _ := columnsOf(runs[0].Swept)
+	_ = out.Write(append(keys, seriesTitles...)) // the writer keeps its first error for Error
+	for _, r := range runs {
+		for _, second := range r.Result.Series {
+			_, row := columnsOf(r.Swept)
+			for _, v := range seriesValues(second) {
+				row = append(row, csvNumber(v))
+			}
+			_ = out.Write(row)
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// writeMeans writes a row for each combination of a sweep.
+func writeMeans(w io.Writer, runs []Run) error {
+	groups := groupBySettings(runs)
+	titles, _ := columnsOf(groups[0].swept)
+	titles = append(titles, "seeds", "caveat")
+	for _, f := range figures {
+		titles = append(titles, f.key, f.key+".ci95")
+	}
+	rows := [][]string{titles}
+	for _, g := range groups {
+		_, row := columnsOf(g.swept)
+		row = append(row, strconv.Itoa(len(g.runs)), g.caveat())
+		for _, f := range figures {
+			e, margin := g.estimate(f), ""
+			if e.Margin != nil {
+				margin = csvNumber(*e.Margin)
+			}
+			row = append(row, csvNumber(e.Mean), margin)
+		}
+		rows = append(rows, row)
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+// columnsOf quotes a value that a spreadsheet would run as a formula.
+func columnsOf(settings []scenario.Setting) (keys, values []string) {
+	for _, s := range settings {
+		if strings.IndexAny(s.Value, "=+-@") == 0 {
+			s.Value = "'" + s.Value
+		}
+		keys, values = append(keys, s.Key), append(values, s.Value)
+	}
+	return keys, values
+}
+
+func csvNumber(v float64) string { return strconv.FormatFloat(v, 'g', 8, 64) }

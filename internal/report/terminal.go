@@ -1,0 +1,54 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+)
+
+// Summary prints a run's figures, or a sweep's table, for a person.
+func Summary(w io.Writer, runs []Run) error {
+	o := newOverview(runs)
+	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	printRow(out, o.Title)
+	for _, l := range o.Setting {
+		printRow(out, "  "+l.Name, l.Value)
+	}
+	for _, warning := range o.Warnings {
+		fmt.Fprintf(out, "\n%s\n", warning)
+	}
+	if len(o.Lines) > 0 {
+		fmt.Fprintln(out)
+	}
+	for _, l := range o.Lines {
+		printRow(out, l.Name, l.Value, l.Detail)
+	}
+	for _, g := range o.Tables {
+		fmt.Fprintf(out, "\n%s\n", g.Caption)
+		// Two lines of titles keep a sweep's table narrow.
+		above, below := make([]string, len(g.Titles)), make([]string, len(g.Titles))
+		for i, title := range g.Titles {
+			above[i], below[i], _ = strings.Cut(title, " ")
+			below[i] = strings.TrimSpace(below[i] + " " + g.Units[i])
+		}
+		for _, row := range append([][]string{above, below}, g.Rows...) {
+			printRow(out, row...)
+		}
+	}
+	return out.Flush()
+}
+
+// printRow blanks control characters, which a file's name or a profile could use to drive the terminal.
+func printRow(w io.Writer, cells ...string) {
+	for i, cell := range cells {
+		cells[i] = strings.Map(func(r rune) rune {
+			if unicode.IsControl(r) {
+				return ' '
+			}
+			return r
+		}, cell)
+	}
+	fmt.Fprintln(w, strings.Join(cells, "\t"))
+}
