@@ -31,6 +31,8 @@ func newRootCommand(started func()) *cobra.Command {
 		},
 	}
 	// Subcommands, one a line.
+	root.AddCommand(newNodeCommand())
+	root.AddCommand(newHealthCommand())
 	root.AddCommand(newTrafficCommand())
 	root.AddCommand(newScoreCommand())
 	root.AddCommand(newDoctorCommand())

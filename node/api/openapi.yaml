@@ -93,6 +93,7 @@ paths:
         `position + velocity * elapsed`.
 
         The client may send `Command`s. One that fails is answered with an `error` event, and the socket stays open.
+        A client that may read but not control gets no `message` events.
         The daemon closes the socket with code 1001 when the player leaves the mesh: connect again to follow the next.
       parameters:
         - $ref: "#/components/parameters/player"
@@ -148,7 +149,8 @@ components:
     Error:
       description: |
         400 bad input; 401 token missing or wrong; 403 other origin, or control from elsewhere of a daemon with no token;
-        404 no such player, neighbour or path; 405 wrong method; 413 too large; 429 too many WebSockets; 503 not joined.
+        404 no such player, neighbour or path; 405 wrong method; 413 too large; 429 too many WebSockets; 503 not joined,
+        or a neighbour's backlog is full.
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Error"}

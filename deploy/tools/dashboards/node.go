@@ -12,8 +12,8 @@ func node() *dashboard.DashboardBuilder {
 	return board("QuON node", "One player, as it sees itself.").
 		WithVariable(labelChoice("instance", "quon_ready")).
 		WithVariable(labelChoice("player", "quon_ready"+process)).
-		WithPanel(figure("Joined", units.BooleanYesNo, "The player has found its place in the mesh.", own("quon_ready")).Thresholds(higherIsBetter(0.5, 1))).
-		WithPanel(figure("Connected", units.BooleanYesNo, "The player has at least one neighbour.", own("quon_connected")).Thresholds(higherIsBetter(0.5, 1))).
+		WithPanel(figure("Joined", units.BoolYesNo, "The player has found its place in the mesh.", own("quon_ready")).Thresholds(higherIsBetter(0.5, 1))).
+		WithPanel(figure("Connected", units.BoolYesNo, "The player has at least one neighbour.", own("quon_connected")).Thresholds(higherIsBetter(0.5, 1))).
 		WithPanel(figure("Awareness estimate", units.PercentUnit, "What a node can tell of its own awareness. The observer has the truth.",
 			own("quon_awareness_estimate_ratio")).Decimals(2).Thresholds(higherIsBetter(0.95, 0.99))).
 		WithPanel(figure("Radius served", units.Meter, "The area of interest, after crowd limits.", own("quon_effective_aoi_meters"))).
@@ -25,7 +25,7 @@ func node() *dashboard.DashboardBuilder {
 		WithPanel(chart("Dials and repairs", units.CountsPerSecond, "Connections attempted and failed, and repairs of the overlay.",
 			series{"dials", rate("quon_dials_total")},
 			series{"failed dials", rate("quon_dial_failures_total")},
-			series{"repairs", "sum(" + rate("quon_repairs_total") + ")"})).
+			series{"repairs", rate("quon_repairs_total")})).
 		WithRow(dashboard.NewRowBuilder("Traffic")).
 		WithPanel(chart("Bandwidth", units.BytesPerSecondSI, "Bytes on the wire, with IP, UDP and QUIC overhead.",
 			series{"sent", rate("quon_sent_bytes_total")},

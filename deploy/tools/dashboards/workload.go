@@ -6,16 +6,16 @@ import (
 )
 
 func workload() *dashboard.DashboardBuilder {
-	const legend = "{{category}}"
+	const legend, players = "{{category}}", "sum by (category) (quon_player_activity)"
 	rate := func(metric string) string { return "sum by (category) (rate(" + metric + "[$__rate_interval]))" }
-	perPlayer := func(metric string) string { return rate(metric) + " / " + rate("quon_game_play_seconds_total") }
+	perPlayer := func(metric string) string { return rate(metric) + " / " + players }
 	byActivity := func(expr string) string {
-		return "avg by (category) (" + expr + " * on (instance, player) group_left (category) (quon_player_activity == 1))"
+		return "avg by (category) (" + expr + " * on (instance, player) group_left (category) quon_player_activity)"
 	}
 	received, lost := rate("quon_game_received_messages_total"), rate("quon_game_lost_messages_total")
 	return board("QuON workload", "What the bots do, by action category, and how the game feels to them.").
 		WithRow(dashboard.NewRowBuilder("Load")).
-		WithPanel(chart("Players", units.Short, "Bots in each category now.", series{legend, "sum by (category) (quon_player_activity)"})).
+		WithPanel(chart("Players", units.Short, "Bots in each category now.", series{legend, players})).
 		WithPanel(chart("Messages per player", units.CountsPerSecond, "Game messages that one player produces, before they are copied to neighbours.",
 			series{legend, perPlayer("quon_game_sent_messages_total")})).
 		WithPanel(chart("Payload per player", units.BytesPerSecondSI, "Game bytes that one player produces, before they are copied to neighbours.",
@@ -27,8 +27,8 @@ func workload() *dashboard.DashboardBuilder {
 		WithPanel(chart("Logins", units.CountsPerMinute, "Bots that ended their play time and came back as a new player.",
 			series{"logins", "60 * sum(rate(quon_player_rejoins_total[5m]))"})).
 		WithRow(dashboard.NewRowBuilder("Quality")).
-		WithPanel(chart("MOS", units.Number, "Mean opinion score, from 1 (bad) to 5 (excellent), by the category that a player is in now.",
-			series{legend, byActivity("quon_player_mos")}).Min(1).Max(5)).
+		WithPanel(chart("MOS", units.Number, "Mean opinion score, from 1 (bad) to 5 (excellent), of the traffic heard in each category.",
+			series{legend, "avg by (category) (quon_player_mos)"}).Min(1).Max(5)).
 		WithPanel(chart("Late messages", units.PercentUnit, "Share of game messages that arrived after the category's deadline.",
 			series{legend, rate("quon_game_late_messages_total") + " / " + received})).
 		WithPanel(chart("Lost messages", units.PercentUnit, "Share of game messages that never arrived.",

@@ -1,0 +1,154 @@
+// Package daemon is `quon node`: one or more players, each a node with a bot, behind one HTTP server.
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/netip"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/quon/quon/internal/bot"
+	"github.com/quon/quon/internal/netem"
+	"github.com/quon/quon/node"
+	"github.com/quon/quon/node/api/guard"
+	"github.com/quon/quon/node/metrics"
+	"github.com/quon/quon/node/transport"
+	"github.com/quon/quon/workload/mobility"
+)
+
+// Daemon is a checked Config, ready to Run once.
+type Daemon struct {
+	config Config
+	stage  *stage
+	// conditions is nil unless a network is emulated.
+	conditions *netem.Conditions
+	clock      bot.Clock
+	registry   *prometheus.Registry
+	seats      []*seat
+}
+
+// Addresses says how to reach a daemon that has started.
+type Addresses struct {
+	// ID and Join are player 0's.
+	ID   node.ID `json:"id"`
+	Join string  `json:"join"`
+	HTTP string  `json:"http"`
+}
+
+// New checks the settings and reads the files that they name. Any error is the user's to mend.
+func New(c Config) (*Daemon, error) {
+	c.Node.Logger = cmp.Or(c.Node.Logger, zap.NewNop())
+	stage, w, err := newStage(c)
+	if err != nil {
+		return nil, err
+	}
+	c.Node.World, c.Node.AoI = w.size, w.aoi
+	if err := c.validate(); err != nil {
+		return nil, err
+	}
+	d := &Daemon{config: c, stage: stage, clock: bot.Since(time.Unix(0, 0)), registry: prometheus.NewRegistry()}
+	if c.Latency != "" || c.Loss > 0 {
+		latency, err := netem.ParseLatency(cmp.Or(c.Latency, "none"), meshSeed(c.Node.Mesh))
+		if err != nil {
+			return nil, fmt.Errorf("--emulate-latency: %w", err)
+		}
+		c.Node.Logger.Info("emulating a network", zap.Stringer("latency", latency), zap.Float64("loss", c.Loss))
+		d.conditions = netem.NewConditions(latency, 0, c.Loss)
+	}
+	d.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	for i := range c.Count {
+		if err := d.addSeat(i); err != nil {
+			return nil, err
+		}
+	}
+	return d, nil
+}
+
+func (d *Daemon) addSeat(i int) error {
+	config, err := d.config.nodeConfig(i)
+	if err == nil && config.IdentityFile != "" {
+		_, err = transport.LoadOrCreateKey(config.IdentityFile)
+	}
+	if err != nil {
+		return err
+	}
+	var labels prometheus.Labels
+	if d.config.Count > 1 {
+		labels = prometheus.Labels{"player": strconv.Itoa(i)}
+		config.Logger = config.Logger.With(zap.Int("player", i))
+	}
+	s := &seat{daemon: d, slot: d.stage.firstSlot + i, config: config, metrics: metrics.New(labels)}
+	s.config.OnLatency = s.metrics.ObserveHop
+	d.registry.MustRegister(s.metrics, newGameCollector(s, labels))
+	d.seats = append(d.seats, s)
+	return nil
+}
+
+// Run plays until ctx ends, and then leaves the mesh gracefully. It calls started once every port is open.
+func (d *Daemon) Run(ctx context.Context, started func(Addresses) error) error {
+	listener, err := d.listenHTTP()
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if d.conditions != nil {
+		emulator := netem.NewEmulator(d.conditions, uint64(d.clock()))
+		defer emulator.Close()
+		for _, s := range d.seats {
+			s.config.WrapConn = emulator.WrapRemote
+		}
+	}
+	ctx, fail := context.WithCancel(ctx)
+	defer fail()
+	tasks, ctx := errgroup.WithContext(ctx)
+	if err = d.seatPlayers(ctx, tasks); err == nil {
+		first := d.seats[0].Node()
+		err = started(Addresses{first.ID(), first.JoinLine(), listener.Addr().String()})
+	}
+	if err != nil {
+		fail()
+		_ = tasks.Wait() // err says what went wrong first
+		return err
+	}
+	tasks.Go(func() error { return guard.Serve(ctx, listener, d.handler()) })
+	return tasks.Wait()
+}
+
+// seatPlayers starts every player. With no join address, player 0 founds the mesh and the others join it.
+func (d *Daemon) seatPlayers(ctx context.Context, tasks *errgroup.Group) error {
+	for i, s := range d.seats {
+		if i > 0 && len(s.config.Join) == 0 {
+			s.config.Join = []string{localAddress(d.seats[0].Node())}
+		}
+		if err := s.enter(nil); err != nil {
+			return err
+		}
+		tasks.Go(func() error { return s.play(ctx) })
+	}
+	return nil
+}
+
+// localAddress is where this host reaches a node, whatever the node announces.
+func localAddress(n *node.Node) string {
+	bound := netip.MustParseAddrPort(n.Addr())
+	if bound.Addr().IsUnspecified() {
+		return fmt.Sprint("127.0.0.1:", bound.Port())
+	}
+	return bound.String()
+}
+
+func (d *Daemon) standsStill() bool { return strings.EqualFold(d.config.Mobility.Model, mobility.None) }
+
+// keepsPlayers says that play time does not end: the operator has put the players somewhere, given them
+// lasting identities, or lets others' links run through them.
+func (d *Daemon) keepsPlayers() bool {
+	return d.standsStill() || d.config.Node.IdentityFile != "" || d.config.Node.Relay
+}

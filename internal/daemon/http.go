@@ -1,0 +1,75 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"go.uber.org/zap"
+
+	"github.com/quon/quon/internal/web"
+	"github.com/quon/quon/node/api"
+	"github.com/quon/quon/node/api/guard"
+)
+
+// maxScrapes bounds the CPU that strangers can spend through the one costly path that needs no token.
+const maxScrapes = 4
+
+func (d *Daemon) listenHTTP() (net.Listener, error) {
+	listener, err := net.Listen("tcp", cmp.Or(d.config.HTTP, DefaultHTTP))
+	if err != nil && d.config.HTTP == "" {
+		d.config.Node.Logger.Info("the default HTTP port is taken; using a free one", zap.Error(err))
+		listener, err = net.Listen("tcp", "127.0.0.1:0")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("--http: %w", err)
+	}
+	return listener, nil
+}
+
+func (d *Daemon) handler() http.Handler {
+	players := make([]api.Player, len(d.seats))
+	for i, s := range d.seats {
+		players[i] = s
+	}
+	mux := http.NewServeMux()
+	api.Mount(mux, guard.Policy{Token: d.config.Token, Private: d.config.Node.MeshKey != ""}, players...)
+	// A compressor holds about a megabyte, and one player's scrape is a few kilobytes.
+	options := promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes, DisableCompression: len(d.seats) == 1}
+	mux.Handle("GET /metrics", promhttp.HandlerFor(d.registry, options))
+	mux.Handle("/", web.PlayerPage())
+	return mux
+}
+
+// URL returns where this host reaches a server that listens on address.
+func URL(address string) (string, error) {
+	host, port, err := splitAddress(address)
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(host, strconv.Itoa(port)), err
+}
+
+// Probe asks for a URL such as that of /healthz, and fails unless all is well.
+func Probe(ctx context.Context, url string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
+	if err != nil {
+		return fmt.Errorf("nothing answers at %s: %w", url, err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		reason, _ := io.ReadAll(io.LimitReader(response.Body, 200))
+		return fmt.Errorf("%s answered %s: %q", url, response.Status, strings.TrimSpace(string(reason)))
+	}
+	return nil
+}

@@ -1,0 +1,79 @@
+package daemon
+
+import (
+	"cmp"
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+	"sync"
+
+	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/workload"
+	"github.com/quon/quon/workload/mobility"
+)
+
+// world is the side of the world and the AoI radius. Each is 0 while it is the mesh's to say.
+type world struct{ size, aoi float64 }
+
+func (w world) known() bool { return w.size > 0 && w.aoi > 0 }
+
+// stage casts a daemon's bots for the world that they find themselves in.
+type stage struct {
+	// firstSlot is player 0's.
+	firstSlot int
+
+	mu   sync.Mutex
+	spec workload.Spec
+	cast *workload.Cast
+}
+
+// newStage reads the workload's files, so that a bad one is refused before anything starts.
+// It returns what is known of the world before joining.
+func newStage(c Config) (*stage, world, error) {
+	s := &stage{firstSlot: c.Slot, spec: workload.Spec{Traffic: c.Traffic, Mobility: c.Mobility, Seed: meshSeed(c.Node.Mesh)}}
+	w := world{c.Node.World, c.Node.AoI}
+	assumed := world{cmp.Or(w.size, overlay.DefaultWorld), cmp.Or(w.aoi, overlay.DefaultAoI)}
+	cast, err := s.castFor(assumed)
+	if err != nil {
+		return nil, w, err
+	}
+	if c.Match != 0 {
+		if err := cast.Player(0, 0, 0).Host(0, c.Match); err != nil {
+			return nil, w, fmt.Errorf("--host-match: %w", err)
+		}
+	}
+	if c.Mobility.ModelName() == mobility.Replay {
+		if w.size != 0 && w.size != cast.World() {
+			return nil, w, fmt.Errorf("--world is %v m, but the movement in %s needs %v m; leave --world out", w.size, c.Mobility.File, cast.World())
+		}
+		w.size, assumed.size, s.spec.World = cast.World(), cast.World(), cast.World()
+	}
+	if len(c.Node.Join) == 0 {
+		w = assumed
+	}
+	if c.Slot == RandomSlot {
+		group := max(c.Mobility.GroupSize, 1)
+		s.firstSlot = rand.IntN(maxSlot) / group * group
+	}
+	return s, w, nil
+}
+
+func (s *stage) castFor(w world) (*workload.Cast, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.cast == nil || w != (world{s.spec.World, s.spec.AoI}) {
+		var err error
+		s.spec.World, s.spec.AoI = w.size, w.aoi
+		if s.cast, err = workload.NewCast(s.spec); err != nil {
+			return nil, err
+		}
+	}
+	return s.cast, nil
+}
+
+// meshSeed is the same in every process of a mesh, so they agree on routes, towns and emulated delays without talking.
+func meshSeed(mesh string) uint64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(mesh))
+	return hash.Sum64()
+}

@@ -1,0 +1,111 @@
+// Package api lets a game in any language play through a node, over HTTP and a WebSocket. openapi.yaml describes it.
+package api
+
+import (
+	_ "embed" // the OpenAPI document
+	"fmt"
+	"net/http"
+	"strconv"
+
+	"github.com/quon/quon/node"
+	"github.com/quon/quon/node/api/guard"
+)
+
+//go:embed openapi.yaml
+var openAPI []byte
+
+// Player is one of the players that the API serves. Its owner may steer it too, until a client takes over.
+type Player interface {
+	// Node returns the player's node now. The owner may close it and start another.
+	Node() *node.Node
+	// Control runs a client's action while nothing else changes the node. If the action succeeds, the player
+	// is the client's from then on; so is its movement, if steers is set.
+	Control(steers bool, action func(*node.Node) error) error
+	// Controlled reports whether an action has succeeded.
+	Controlled() bool
+}
+
+type server struct {
+	players []Player
+	policy  guard.Policy
+	// Those who only watch have their own slots, so they cannot lock out those who play.
+	playing, watching chan struct{}
+}
+
+// call is one request, with the player that it is about.
+type call struct {
+	*http.Request
+	index  int
+	player Player
+}
+
+type route struct {
+	method, path string
+	access       guard.Access
+	serve        func(http.ResponseWriter, call) error
+}
+
+// Mount adds /v1/, /healthz and /readyz to mux. The policy guards all that shows or changes a player.
+func Mount(mux *http.ServeMux, policy guard.Policy, players ...Player) {
+	s := &server{players, policy, make(chan struct{}, maxSockets), make(chan struct{}, maxSockets)}
+	for _, r := range []route{
+		{http.MethodGet, "/v1/state", guard.Read, s.getState},
+		{http.MethodGet, "/v1/events", guard.Read, s.streamEvents},
+		{http.MethodPut, "/v1/position", guard.Control, putPosition},
+		{http.MethodPost, "/v1/messages", guard.Control, postMessage},
+		{http.MethodPatch, "/v1/meta", guard.Control, patchMeta},
+	} {
+		mux.Handle(r.method+" "+r.path, policy.Require(r.access, s.handler(r.serve)))
+		mux.HandleFunc(r.path, func(w http.ResponseWriter, got *http.Request) {
+			w.Header().Set("Allow", r.method)
+			guard.WriteError(w, guard.Errorf(http.StatusMethodNotAllowed, "%s takes %s, not %s", r.path, r.method, got.Method))
+		})
+	}
+	mux.HandleFunc("/v1/", func(w http.ResponseWriter, r *http.Request) {
+		guard.WriteError(w, guard.Errorf(http.StatusNotFound, "no path %q; /v1/openapi.yaml lists them", r.URL.Path))
+	})
+	mux.HandleFunc("GET /v1/openapi.yaml", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/yaml")
+		_, _ = w.Write(openAPI)
+	})
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.Handle("GET /readyz", s.handler(s.getReady))
+}
+
+func (s *server) handler(serve func(http.ResponseWriter, call) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		index, err := s.choose(r)
+		if err == nil {
+			err = serve(w, call{r, index, s.players[index]})
+		}
+		if err != nil {
+			guard.WriteError(w, withStatus(err))
+		}
+	})
+}
+
+func (s *server) choose(r *http.Request) (int, error) {
+	query := r.URL.Query()
+	if !query.Has("player") {
+		return 0, nil
+	}
+	index, err := strconv.Atoi(query.Get("player"))
+	switch {
+	case err != nil:
+		return 0, fmt.Errorf("player %q is not a number", query.Get("player"))
+	case index < 0 || index >= len(s.players):
+		return 0, guard.Errorf(http.StatusNotFound, "no player %d: this daemon has players 0 to %d", index, len(s.players)-1)
+	}
+	return index, nil
+}
+
+func (s *server) getReady(w http.ResponseWriter, c call) error {
+	all := !c.URL.Query().Has("player")
+	for i, p := range s.players {
+		if (all || i == c.index) && !p.Node().Ready() {
+			return guard.Errorf(http.StatusServiceUnavailable, "player %d has not joined yet", i)
+		}
+	}
+	fmt.Fprintln(w, "ok")
+	return nil
+}

@@ -1,0 +1,48 @@
+package api
+
+import (
+	"encoding/base64"
+	"unicode/utf8"
+
+	"github.com/quon/quon/node"
+)
+
+// Event is one frame that the WebSocket sends. Type says which of the other fields are set.
+type Event struct {
+	Type     string            `json:"type"`
+	ID       node.ID           `json:"id,omitzero"`
+	Position *node.Point       `json:"position,omitzero"`
+	Velocity *node.Point       `json:"velocity,omitzero"`
+	Meta     map[string]string `json:"meta,omitzero"`
+
+	Base64   *string  `json:"base64,omitzero"`
+	Text     *string  `json:"text,omitzero"`
+	Reliable *bool    `json:"reliable,omitzero"`
+	Latency  *float64 `json:"latency_s,omitzero"`
+	Missed   int      `json:"missed,omitzero"`
+
+	Error  string `json:"error,omitzero"`
+	Status int    `json:"status,omitzero"`
+}
+
+func eventOf(e node.Event) Event {
+	out := Event{Type: e.Kind.String(), ID: e.Peer, Missed: e.Missed}
+	switch e.Kind {
+	case node.Enter:
+		out.Position, out.Velocity, out.Meta = &e.Position, &e.Velocity, orEmpty(e.Meta)
+	case node.Move:
+		out.Position, out.Velocity, out.Meta = &e.Position, &e.Velocity, e.Meta
+	case node.Message:
+		out.Base64 = new(base64.StdEncoding.EncodeToString(e.Data))
+		out.Reliable, out.Latency = new(e.Delivery == node.Reliable), new(e.Latency.Seconds())
+		if utf8.Valid(e.Data) {
+			out.Text = new(string(e.Data))
+		}
+	}
+	return out
+}
+
+func errorEvent(err error) Event {
+	failure := withStatus(err)
+	return Event{Type: "error", Error: failure.Message, Status: failure.Status}
+}

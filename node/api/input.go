@@ -1,0 +1,78 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/quon/quon/node"
+	"github.com/quon/quon/node/api/guard"
+)
+
+// maxBody holds the longest message even if JSON spells each of its bytes with six.
+const maxBody = 8 * node.MaxReliable
+
+func readBody[T any](w http.ResponseWriter, r *http.Request) (value T, err error) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
+		return value, guard.Errorf(http.StatusRequestEntityTooLarge, "the body is over the limit of %d bytes", maxBody)
+	} else if err != nil {
+		return value, err
+	}
+	return decode[T](body)
+}
+
+// decode refuses what encoding/json would pass over in silence: unknown keys, bad UTF-8 and a second value.
+func decode[T any](body []byte) (value T, err error) {
+	if !utf8.Valid(body) {
+		return value, errors.New(`the JSON is not UTF-8; send other bytes as "base64"`)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(&value)
+	mismatch, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case errors.Is(err, io.EOF):
+		return value, errors.New("a JSON object is needed, and there is nothing")
+	case mistyped:
+		key := strings.TrimPrefix(mismatch.Field, "vector.")
+		return value, fmt.Errorf("%s must be %s, not %s", cmp.Or(key, "the value"), jsonKind(mismatch.Type), mismatch.Value)
+	case err != nil:
+		return value, fmt.Errorf("bad JSON: %s", strings.TrimPrefix(err.Error(), "json: "))
+	case len(bytes.TrimSpace(body[decoder.InputOffset():])) > 0:
+		return value, errors.New("bad JSON: something follows the object")
+	}
+	return value, nil
+}
+
+func jsonKind(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Float64:
+		return "a finite number"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Struct, reflect.Map:
+		return "an object"
+	}
+	return "a string"
+}
+
+// withStatus gives the node's errors their HTTP status.
+func withStatus(err error) *guard.Error {
+	switch {
+	case errors.Is(err, node.ErrNotNeighbor):
+		return &guard.Error{Status: http.StatusNotFound, Message: err.Error()}
+	case errors.Is(err, node.ErrTooLarge):
+		return &guard.Error{Status: http.StatusRequestEntityTooLarge, Message: err.Error()}
+	case errors.Is(err, node.ErrClosed), errors.Is(err, node.ErrBacklog):
+		return &guard.Error{Status: http.StatusServiceUnavailable, Message: err.Error()}
+	}
+	return guard.AsError(err)
+}

@@ -1,0 +1,120 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+
+	"github.com/quon/quon/node"
+	"github.com/quon/quon/node/api/guard"
+)
+
+const (
+	maxSockets = 256
+	// writeTimeout ends a client that has stopped reading. One that is merely slow gets an overflow event.
+	writeTimeout = 30 * time.Second
+)
+
+type socket struct {
+	conn   *websocket.Conn
+	player Player
+	// watchOnly is why the client may not play, or nil if it may.
+	watchOnly error
+}
+
+func (s *server) streamEvents(w http.ResponseWriter, c call) error {
+	if c.Header.Get("Upgrade") == "" {
+		return errors.New("/v1/events is a WebSocket; connect with a WebSocket client")
+	}
+	client, slots := socket{player: c.player, watchOnly: s.policy.Check(c.Request, guard.Control)}, s.playing
+	if client.watchOnly != nil {
+		slots = s.watching
+	}
+	select {
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
+	default:
+		return guard.Errorf(http.StatusTooManyRequests, "%d WebSockets are open, which is the limit", maxSockets)
+	}
+	// Before the handshake ends, so that the client misses nothing that it causes afterwards.
+	events := c.player.Node().Events()
+	defer events.Close()
+	if conn, err := websocket.Accept(w, c.Request, nil); err == nil { // else Accept has answered
+		client.conn = conn
+		client.serve(events)
+	}
+	return nil
+}
+
+func (s socket) serve(events *node.Subscription) {
+	defer func() { _ = s.conn.CloseNow() }()
+	s.conn.SetReadLimit(maxBody)
+	go func() {
+		s.takeCommands()
+		events.Close()
+	}()
+	for {
+		e, err := events.Next(context.Background())
+		if err != nil {
+			_ = s.conn.Close(websocket.StatusGoingAway, "the player left the mesh")
+			return
+		}
+		// A message may be for this player's eyes only.
+		if e.Kind == node.Message && s.watchOnly != nil {
+			continue
+		}
+		if s.write(eventOf(e)) != nil {
+			return
+		}
+	}
+}
+
+func (s socket) write(e Event) error {
+	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
+	defer cancel()
+	return wsjson.Write(ctx, s.conn, e)
+}
+
+// takeCommands returns when the connection ends.
+func (s socket) takeCommands() {
+	for {
+		_, frame, err := s.conn.Read(context.Background())
+		if err != nil {
+			return
+		}
+		if err = s.watchOnly; err == nil {
+			err = obey(s.player, frame)
+		}
+		if err != nil && s.write(errorEvent(err)) != nil {
+			return
+		}
+	}
+}
+
+func obey(p Player, frame []byte) error {
+	var head struct{ Type string }
+	if json.Unmarshal(frame, &head) != nil {
+		return errors.New(`a command is a JSON object whose "type" is "move" or "message"`)
+	}
+	switch head.Type {
+	case "move":
+		m, err := decode[move](frame)
+		if err != nil {
+			return err
+		}
+		return m.apply(p)
+	case "message":
+		m, err := decode[message](frame)
+		if err == nil {
+			_, err = m.apply(p)
+		}
+		return err
+	}
+	return fmt.Errorf(`"type" must be "move" or "message", not %.40q`, head.Type)
+}

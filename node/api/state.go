@@ -1,0 +1,68 @@
+package api
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/quon/quon/node"
+	"github.com/quon/quon/node/api/guard"
+)
+
+// State is the body of GET /v1/state.
+type State struct {
+	ID         node.ID `json:"id"`
+	Player     int     `json:"player"`
+	Players    int     `json:"players"`
+	Ready      bool    `json:"ready"`
+	Controlled bool    `json:"controlled"`
+	Join       string  `json:"join"`
+	// World is nil until a joiner has adopted the mesh's.
+	World     *World            `json:"world,omitempty"`
+	Position  node.Point        `json:"position"`
+	Velocity  node.Point        `json:"velocity"`
+	Meta      map[string]string `json:"meta"`
+	Neighbors []Neighbor        `json:"neighbors"`
+}
+
+// World gives the side of the world and the player's radii, in metres.
+type World struct {
+	Size         float64 `json:"size"`
+	AoI          float64 `json:"aoi"`
+	EffectiveAoI float64 `json:"effective_aoi"`
+}
+
+// Neighbor is a node.Neighbor in a State.
+type Neighbor struct {
+	ID       node.ID           `json:"id"`
+	Position node.Point        `json:"position"`
+	Velocity node.Point        `json:"velocity"`
+	Roles    []string          `json:"roles"`
+	InView   bool              `json:"in_view"`
+	Meta     map[string]string `json:"meta"`
+}
+
+func (s *server) getState(w http.ResponseWriter, c call) error {
+	n := c.player.Node()
+	motion, neighbors := n.Motion(), n.Neighbors()
+	state := State{
+		ID: n.ID(), Player: c.index, Players: len(s.players), Ready: n.Ready(), Controlled: c.player.Controlled(), Join: n.JoinLine(),
+		Position: motion.Pos, Velocity: motion.Vel, Meta: orEmpty(n.Meta()), Neighbors: make([]Neighbor, len(neighbors)),
+	}
+	if size, aoi, known := n.World(); known {
+		state.World = &World{size, aoi, n.Stats().Overlay.EffectiveAoI}
+	}
+	slices.SortFunc(neighbors, func(a, b node.Neighbor) int { return a.ID.Compare(b.ID) })
+	for i, p := range neighbors {
+		state.Neighbors[i] = Neighbor{p.ID, p.Position, p.Velocity, p.Roles.Names(), p.InView, orEmpty(p.Meta)}
+	}
+	guard.WriteJSON(w, http.StatusOK, state)
+	return nil
+}
+
+// orEmpty keeps null out of the JSON.
+func orEmpty(meta map[string]string) map[string]string {
+	if meta == nil {
+		return map[string]string{}
+	}
+	return meta
+}
