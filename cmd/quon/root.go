@@ -31,6 +31,8 @@ func newRootCommand(started func()) *cobra.Command {
 		},
 	}
 	// Subcommands, one a line.
+	root.AddCommand(newSimCommand())
+	root.AddCommand(newSwarmCommand())
 	root.AddCommand(newNodeCommand())
 	root.AddCommand(newHealthCommand())
 	root.AddCommand(newTrafficCommand())

@@ -101,8 +101,14 @@ func (o *Overlay) isFree(c *contact) bool {
 // seekThroughContact starts a Seek at a random contact that is not a neighbour, if there is one.
 func (o *Overlay) seekThroughContact(goal wire.Goal) bool {
 	all := o.contacts.all
-	for i, first := 0, o.rng.IntN(maxContacts); i < len(all) && o.world > 0; i++ {
-		if c := &all[(first+i)%len(all)]; o.isFree(c) {
+	for i, first := 0, o.rng.IntN(maxContacts); i < len(all); i++ {
+		switch c := &all[(first+i)%len(all)]; {
+		case !o.isFree(c):
+		case o.world == 0:
+			// The seek has to wait for the contact's hello, which brings the world.
+			o.join.seed = o.peerAt(c)
+			return o.dial(o.join.seed)
+		default:
 			o.seekThrough(o.peerAt(c), goal)
 			return true
 		}

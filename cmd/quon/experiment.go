@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/quon/quon/internal/experiment"
+	"github.com/quon/quon/internal/report"
+	"github.com/quon/quon/internal/scenario"
+	"github.com/quon/quon/internal/web"
+)
+
+// experimentFlags are what sim and swarm share.
+type experimentFlags struct {
+	nodes, duration, seed string
+	settings, sweeps      []string
+	out                   string
+	json                  bool
+}
+
+func scenarioHelp() string {
+	return "SCENARIO is a YAML file, or one of: " + strings.Join(scenario.Names(), ", ") +
+		".\nWith none, a small mesh runs for a few seconds."
+}
+
+func (f *experimentFlags) register(cmd *cobra.Command) {
+	cmd.Args = cobra.MaximumNArgs(1)
+	cmd.ValidArgsFunction = cobra.FixedCompletions(scenario.Names(), cobra.ShellCompDirectiveDefault)
+	flags := cmd.Flags()
+	flags.StringVar(&f.nodes, "nodes", "", "run `N` nodes")
+	flags.StringVar(&f.duration, "duration", "", "measure for a `TIME` such as 90s, after the warmup")
+	flags.StringVar(&f.seed, "seed", "", "start the random numbers from `N`")
+	flags.StringArrayVar(&f.settings, "set", nil, "set a scenario key, as `KEY=VALUE`; repeatable")
+	flags.StringArrayVar(&f.sweeps, "sweep", nil, "run once for each of `KEY=V1,V2` or KEY=1..10; repeatable")
+	flags.StringVar(&f.out, "out", "", "write the result, a time series and an HTML report to `DIR`")
+	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
+}
+
+func (f *experimentFlags) plan(args []string) ([]scenario.Run, error) {
+	var settings []string
+	for _, flag := range [...][2]string{{"nodes", f.nodes}, {"duration", f.duration}, {"seed", f.seed}} {
+		if flag[1] != "" {
+			settings = append(settings, flag[0]+"="+flag[1])
+		}
+	}
+	plan, err := scenario.Plan(strings.Join(args, ""), append(settings, f.settings...), f.sweeps)
+	return plan, badInput(err)
+}
+
+// execute runs a plan and prints its results, which are partial if the command is interrupted.
+func (f *experimentFlags) execute(cmd *cobra.Command, plan []scenario.Run, engine experiment.NewEngine, parallel int, options experiment.Options) error {
+	var folder *report.Folder
+	if f.out != "" {
+		var err error
+		if folder, err = report.Reserve(f.out); err != nil {
+			return badInput(err)
+		}
+	}
+	progress, watch := newProgress(cmd.ErrOrStderr(), plan), options.OnSecond
+	options.OnSecond = func(frame web.Frame) {
+		progress.advance(frame.Second)
+		if watch != nil {
+			watch(frame)
+		}
+	}
+	runs, err := experiment.Sweep(cmd.Context(), plan, engine, parallel, options)
+	progress.finish()
+	if err != nil {
+		return err
+	}
+	if f.json {
+		err = report.JSON(cmd.OutOrStdout(), runs)
+		warnIfOverloaded(cmd, runs)
+	} else {
+		err = report.Summary(cmd.OutOrStdout(), runs)
+	}
+	if folder != nil {
+		page, writeErr := folder.Write(runs)
+		if err = errors.Join(err, writeErr); writeErr == nil {
+			fmt.Fprintln(cmd.ErrOrStderr(), "Report:", page)
+		}
+	}
+	if err == nil && errors.Is(cmd.Context().Err(), context.Canceled) {
+		return errors.New("interrupted: the results are partial")
+	}
+	return err
+}
+
+func warnIfOverloaded(cmd *cobra.Command, runs []report.Run) {
+	for _, run := range runs {
+		if run.Result.Overloaded {
+			fmt.Fprintln(cmd.ErrOrStderr(), "This machine could not keep up, so the figures describe it and not the protocol. Use fewer nodes, or quon sim.")
+			return
+		}
+	}
+}

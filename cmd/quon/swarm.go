@@ -1,0 +1,55 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/quon/quon/internal/experiment"
+	"github.com/quon/quon/internal/monitor"
+	"github.com/quon/quon/internal/swarm"
+	"github.com/quon/quon/node/api/guard"
+)
+
+func newSwarmCommand() *cobra.Command {
+	var flags experimentFlags
+	var httpAddr string
+	cmd := &cobra.Command{
+		Use:   "swarm [SCENARIO]",
+		Short: "Run a scenario on many real nodes in this process",
+		Long: "Run a scenario in real time. Every node has its own identity and loopback UDP socket, and speaks QUIC\n" +
+			"over an emulated wide-area network.\n\n" + scenarioHelp(),
+		Example: "  quon swarm\n  quon swarm --nodes 200 --duration 1h --set traffic.profile=mmorpg --http 127.0.0.1:8080",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			plan, err := flags.plan(args)
+			if err != nil {
+				return err
+			}
+			var options experiment.Options
+			if httpAddr != "" {
+				if len(plan) > 1 {
+					return badInput(errors.New("--http shows one run; it cannot be used with --sweep"))
+				}
+				listener, err := net.Listen("tcp", httpAddr)
+				if err != nil {
+					return badInput(fmt.Errorf("--http: %w", err))
+				}
+				options.Remote = experiment.NewRemote()
+				live := monitor.New(options.Remote, guard.Policy{})
+				options.OnSecond = live.Publish
+				server := &http.Server{Handler: live.Handler(), ReadHeaderTimeout: 10 * time.Second}
+				go func() { _ = server.Serve(listener) }() // it ends only when closed
+				defer server.Close()
+				fmt.Fprintf(cmd.ErrOrStderr(), "Live map: http://%s/\n", listener.Addr())
+			}
+			return flags.execute(cmd, plan, swarm.New, 1, options)
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&httpAddr, "http", "", "serve the live map and /metrics at `HOST:PORT`")
+	return cmd
+}

@@ -1,0 +1,71 @@
+package experiment
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/quon/quon/internal/result"
+)
+
+const (
+	histogramBins = 10000
+	// sumScale keeps the sum exact to a thousandth of a bin.
+	sumScale = 1000
+)
+
+// histogram gives exact means, and quantiles to the nearest bin. It is safe for concurrent use.
+type histogram struct {
+	bins [histogramBins]atomic.Uint64
+	sum  atomic.Uint64
+}
+
+// add takes a value in bins. One beyond the last bin counts there, but fully toward the mean.
+func (h *histogram) add(bins float64) {
+	h.bins[int(min(bins+0.5, histogramBins-1))].Add(1)
+	h.sum.Add(uint64(bins * sumScale))
+}
+
+func (h *histogram) reset() {
+	for i := range h.bins {
+		h.bins[i].Store(0)
+	}
+	h.sum.Store(0)
+}
+
+// summary scales by the width of a bin.
+func (h *histogram) summary(width float64) result.Latency {
+	var count uint64
+	for i := range h.bins {
+		count += h.bins[i].Load()
+	}
+	if count == 0 {
+		return result.Latency{}
+	}
+	quantile := func(q float64) float64 {
+		seen, bin := h.bins[0].Load(), 0
+		for ; float64(seen) < q*float64(count); seen += h.bins[bin].Load() {
+			bin++
+		}
+		return float64(bin) / (1 / width)
+	}
+	return result.Latency{Mean: float64(h.sum.Load()) / sumScale / float64(count) * width, P50: quantile(0.5), P99: quantile(0.99)}
+}
+
+// Hops collects the latency of updates. It is safe for concurrent use.
+type Hops struct {
+	latency, emulated histogram
+	// recentSum and recentCount cover the time since the last sample.
+	recentSum, recentCount atomic.Int64
+}
+
+// Record takes an update's time from sending to arrival, and the emulated network's own delay on that path.
+func (h *Hops) Record(latency, emulated time.Duration) {
+	h.latency.add(float64(latency) / float64(time.Millisecond))
+	h.emulated.add(float64(emulated) / float64(time.Millisecond))
+	h.recentSum.Add(int64(latency))
+	h.recentCount.Add(1)
+}
+
+func (h *Hops) takeRecentMean() float64 {
+	return time.Duration(h.recentSum.Swap(0) / max(h.recentCount.Swap(0), 1)).Seconds()
+}

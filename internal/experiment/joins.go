@@ -1,0 +1,103 @@
+package experiment
+
+import (
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/quon/quon/internal/result"
+	"github.com/quon/quon/internal/truth"
+	"github.com/quon/quon/quadtree"
+)
+
+// stuckAfter is when a node that is not ready counts as stuck.
+const stuckAfter = 30 * time.Second
+
+// joins times each node from its start until it is ready and misses nobody, the warmup's joins included.
+type joins struct {
+	pending []*member
+	seconds []float64
+	stuck   int
+	// places holds where the counted nodes were at the last sample, and those that became ready since.
+	places quadtree.Tree[*member]
+	recent []*member
+
+	own, other truth.View
+}
+
+func (j *joins) index(members []*member, views []truth.View) {
+	j.places.Reset()
+	j.recent = j.recent[:0]
+	for i, m := range members {
+		if views[i].Counted {
+			j.places.Insert(views[i].Pos, m)
+		}
+	}
+}
+
+func (j *joins) check(now time.Duration, aoi float64) {
+	j.pending = slices.DeleteFunc(j.pending, func(m *member) bool {
+		if m.leaves < 0 {
+			return true
+		}
+		wasReady := m.ready
+		if !m.isReady() {
+			return false
+		}
+		if !wasReady {
+			j.recent = append(j.recent, m)
+		}
+		if !j.missesNobody(m, now, aoi) {
+			return false
+		}
+		j.seconds = append(j.seconds, (now - m.started).Seconds())
+		return true
+	})
+}
+
+func (j *joins) missesNobody(m *member, now time.Duration, aoi float64) bool {
+	j.own.Neighbors = j.own.Neighbors[:0]
+	m.Look(now, &j.own)
+	misses := func(other *member) bool {
+		id := other.ID()
+		if other == m || other.leaves < 0 || slices.ContainsFunc(j.own.Neighbors, func(b truth.Belief) bool { return b.ID == id }) {
+			return false
+		}
+		j.other.Neighbors = j.other.Neighbors[:0]
+		other.Look(now, &j.other)
+		return j.other.Pos.Dist(j.own.Pos) <= aoi
+	}
+	// The index is up to a second old, so it is searched more widely than anybody walks in that time.
+	for place := range j.places.Range(j.own.Pos, 1.5*aoi) {
+		if misses(place.Value) {
+			return false
+		}
+	}
+	// In a storm of joins only the latest are checked, which keeps the work from growing with its square.
+	return !slices.ContainsFunc(j.recent[max(len(j.recent)-64, 0):], misses)
+}
+
+// abandon notes a node that ends, or outlives the run, before its join is complete. If it has waited long it
+// counts with that wait, so that failed joins cannot improve the figures by dropping out.
+func (j *joins) abandon(m *member, now time.Duration) {
+	if waited := now - m.started; waited >= stuckAfter && slices.Contains(j.pending, m) {
+		j.seconds = append(j.seconds, waited.Seconds())
+		if !m.isReady() {
+			j.stuck++
+		}
+	}
+}
+
+func (j *joins) finish(now time.Duration) result.Tail {
+	for _, m := range j.pending {
+		if m.leaves >= 0 {
+			j.abandon(m, now)
+		}
+	}
+	if len(j.seconds) == 0 {
+		return result.Tail{}
+	}
+	slices.Sort(j.seconds)
+	return result.Tail{Mean: stat.Mean(j.seconds, nil), P99: stat.Quantile(0.99, stat.Empirical, j.seconds, nil)}
+}

@@ -1,0 +1,98 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/quon/quon/node/overlay"
+)
+
+type linkState uint8
+
+const (
+	handshaking linkState = iota
+	// accepted is a listener's end that waits for the dialler's hello.
+	accepted
+	open
+	closed
+)
+
+func (n *node) dial(target *node, isSeed bool) {
+	rtt := 2 * n.engine.Conditions.Latency().OneWay(n.host, target.host)
+	ends := &[2]end{
+		{node: n, remote: target, dialed: true, toSeed: isSeed, rtt: rtt},
+		{node: target, remote: n, rtt: rtt},
+	}
+	dialler := &ends[0]
+	dialler.other, ends[1].other = &ends[1], dialler
+	dialler.sendInitial()
+	for _, repeat := range initialRepeats {
+		dialler.schedule(repeat, sendInitial)
+	}
+	dialler.schedule(overlay.DialTimeout, dialFails)
+}
+
+func (e *end) sendInitial() {
+	if e.state != handshaking {
+		return
+	}
+	if delay, ok := e.transmit(firstFlight); ok {
+		e.other.schedule(delay, initialArrives)
+	}
+}
+
+func (e *end) accept() {
+	if e.state != handshaking {
+		return
+	}
+	if !e.node.overlay.Admit() {
+		if delay, ok := e.transmit(refusalPacket); ok {
+			e.other.schedule(delay, dialFails)
+		}
+		return
+	}
+	e.state = accepted
+	for wait := time.Duration(0); wait < overlay.DialTimeout; wait = 2*wait + firstTimeout {
+		if delay, ok := e.transmit(firstFlight); ok {
+			e.other.schedule(wait+delay, handshakeArrives)
+			break
+		}
+	}
+	if e.rtt > firstTimeout {
+		e.charge(firstFlight)
+		e.charge(ackPacket)
+	}
+}
+
+// establish ends the dialler's handshake, one round trip after it began.
+func (e *end) establish() {
+	if e.state != handshaking {
+		return
+	}
+	if _, ok := e.transmit(clientFinished); !ok {
+		e.charge(clientFinished)
+		e.streamFree = e.node.engine.now() + e.probeWait() + e.rtt/2
+	}
+	if e.rtt > firstTimeout {
+		e.charge(repeatedFinished)
+	}
+	e.open()
+	if e.toSeed {
+		e.node.overlay.SeedReached(e.node.now(), e.Peer())
+	}
+}
+
+func (e *end) open() {
+	e.state = open
+	e.node.sentBytes += transportHello
+	e.conn = e.node.overlay.LinkUp(e.node.now(), e)
+}
+
+func (e *end) failDial() {
+	if e.state != handshaking {
+		return
+	}
+	e.state = closed
+	if !e.toSeed {
+		e.node.overlay.DialFailed(e.node.now(), e.Peer())
+	}
+}

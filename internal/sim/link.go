@@ -1,0 +1,204 @@
+package sim
+
+import (
+	"slices"
+	"time"
+
+	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/wire"
+)
+
+// end is one side of a QUIC connection, and the overlay.Link there.
+type end struct {
+	node, remote *node
+	other        *end
+	conn         *overlay.Conn
+	// rtt is the path's own, without jitter.
+	rtt  time.Duration
+	lost uint64
+
+	// ackDue is when the acknowledgement already charged for will leave.
+	ackDue time.Duration
+	// streamFree is when the last reliable message arrives; none may overtake it.
+	streamFree time.Duration
+	// backlog holds reliable messages behind a lost one. A nil message is the close.
+	backlog []waiting
+	// probes counts timeouts in a row, and is 0 while none is pending.
+	probes uint8
+	// overtaken is set once a later packet than the lost one got through, which saves the probes.
+	overtaken bool
+
+	state          linkState
+	closedAt       time.Duration
+	dialed, toSeed bool
+}
+
+type waiting struct {
+	msg  []byte
+	sent int64
+}
+
+func (e *end) Peer() wire.ID                    { return e.remote.id }
+func (e *end) Addr() wire.Addr                  { return e.remote.addr[:] }
+func (e *end) Dialed() bool                     { return e.dialed }
+func (e *end) Quality() (time.Duration, uint64) { return e.rtt, e.lost }
+
+func (e *end) AppendShareable(dst []byte, addr wire.Addr) []byte { return append(dst, addr...) }
+
+func (e *end) schedule(d time.Duration, kind eventKind) {
+	e.node.engine.after(d, event{kind: kind, node: e.node, end: e}, nil)
+}
+
+func (e *end) charge(bytes int) {
+	e.node.sentBytes += uint64(bytes)
+	e.node.sentPackets++
+}
+
+// transmit sends one packet, and reports whether and when it arrives.
+func (e *end) transmit(bytes int) (time.Duration, bool) {
+	e.charge(bytes)
+	engine := e.node.engine
+	delay, lost := engine.Conditions.Fate(e.node.host, e.remote.host, engine.rng)
+	return delay, !lost && e.remote.overlay != nil
+}
+
+func (e *end) Send(msg []byte, reliable bool) bool {
+	engine := e.node.engine
+	switch {
+	case e.state != open || (!reliable && len(msg) > wire.MaxDatagram):
+		return false
+	case reliable:
+		e.stream(waiting{msg, engine.tick})
+	default:
+		if delay, ok := e.transmit(len(msg) + datagramOverhead); ok {
+			e.overtaken = true
+			engine.after(delay, event{kind: datagramArrives, node: e.remote, end: e.other, sent: engine.tick}, msg)
+		} else {
+			e.awaitTimeout()
+		}
+	}
+	return true
+}
+
+func (e *end) Close() {
+	if e.state == open {
+		e.state, e.closedAt, e.conn = closed, e.node.engine.now(), nil
+		e.stream(waiting{})
+	}
+}
+
+func (e *end) stream(w waiting) {
+	delay, ok := e.transmitStream(w.msg)
+	if ok && len(e.backlog) == 0 {
+		e.deliverInOrder(w, delay)
+		return
+	}
+	e.backlog = append(e.backlog, waiting{slices.Clone(w.msg), w.sent})
+	e.awaitTimeout()
+}
+
+func (e *end) transmitStream(msg []byte) (delay time.Duration, ok bool) {
+	if now := e.node.engine.now(); now < e.ackDue {
+		e.ackDue = 0
+		e.node.sentBytes -= ackPacket - ackFrame
+		e.node.sentPackets--
+	}
+	if msg == nil {
+		return e.transmit(closePacket)
+	}
+	ok = true
+	for left := len(msg); left > 0; left -= streamPerPacket {
+		d, arrives := e.transmit(min(left, streamPerPacket) + streamOverhead)
+		delay, ok = max(delay, d), ok && arrives
+	}
+	return delay, ok
+}
+
+func (e *end) deliverInOrder(w waiting, delay time.Duration) {
+	engine, kind := e.node.engine, streamArrives
+	if w.msg == nil {
+		kind = closeArrives
+	}
+	e.streamFree = max(e.streamFree, engine.now()+delay)
+	engine.after(e.streamFree-engine.now(), event{kind: kind, node: e.remote, end: e.other, sent: w.sent}, w.msg)
+}
+
+// probeWait is QUIC's probe timeout, which on a young link is about two round trips.
+func (e *end) probeWait() time.Duration { return (2*e.rtt + maxAckDelay) << e.probes }
+
+func (e *end) awaitTimeout() {
+	e.overtaken = false
+	if e.probes == 0 {
+		e.schedule(e.probeWait(), probeTimeout)
+		e.probes = 1
+	}
+}
+
+// probe acts on a packet that was not acknowledged in time.
+func (e *end) probe() {
+	if e.state == closed && (len(e.backlog) == 0 || e.node.engine.now() > e.closedAt+closeLinger) {
+		return
+	}
+	e.lost++
+	if len(e.backlog) > 0 || !e.overtaken {
+		delay, ok := e.transmit(probePacket)
+		if len(e.backlog) > 0 {
+			e.node.sentBytes += uint64(len(e.backlog[0].msg))
+		}
+		if second, arrives := e.transmit(probePacket); !ok {
+			delay, ok = second, arrives
+		}
+		if !ok {
+			e.schedule(e.probeWait(), probeTimeout)
+			e.probes = min(e.probes+1, 8)
+			return
+		}
+		e.other.charge(ackPacket)
+		e.other.charge(ackPacket)
+		for _, w := range e.backlog {
+			e.deliverInOrder(w, delay)
+		}
+	}
+	e.backlog, e.probes = nil, 0
+}
+
+func (e *end) receive(msg []byte, reliable bool, latency time.Duration) {
+	if e.state == accepted && reliable {
+		e.charge(handshakeDone)
+		e.open()
+	}
+	if e.state != open {
+		return
+	}
+	for left := len(msg); left > 0; left -= streamPerPacket {
+		e.acknowledge()
+	}
+	if _, ok := e.node.overlay.Receive(e.node.now(), e.conn, msg, reliable); ok {
+		e.node.engine.Hops.Record(latency, e.rtt/2)
+	}
+}
+
+// acknowledge charges an acknowledgement for every second packet, or for one that stays alone too long.
+func (e *end) acknowledge() {
+	now := e.node.engine.now()
+	if now < e.ackDue {
+		e.ackDue = 0
+		return
+	}
+	e.ackDue = now + maxAckDelay
+	if _, ok := e.transmit(ackPacket); !ok {
+		e.other.awaitTimeout()
+	}
+}
+
+func (e *end) closedByPeer() {
+	if e.state == closed {
+		return
+	}
+	e.charge(closePacket)
+	conn := e.conn
+	e.state, e.conn, e.backlog = closed, nil, nil
+	if conn != nil {
+		e.node.overlay.LinkDown(e.node.now(), conn)
+	}
+}

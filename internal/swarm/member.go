@@ -1,0 +1,79 @@
+package swarm
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/quon/quon/geom"
+	"github.com/quon/quon/internal/bot"
+	"github.com/quon/quon/internal/experiment"
+	"github.com/quon/quon/internal/truth"
+	"github.com/quon/quon/node"
+	"github.com/quon/quon/workload"
+)
+
+// member is a node and the bot that plays on it.
+type member struct {
+	*node.Node
+	engine    *engine
+	bot       *bot.Bot
+	host      int
+	neighbors []node.Neighbor
+}
+
+func (e *engine) Start(birth experiment.Birth) (experiment.Node, error) {
+	config := node.Config{
+		Listen: "127.0.0.1:0", Position: new(birth.Player.Motion(time.Since(e.began)).Pos),
+		Protocol: e.Overlay.Protocol, World: e.Overlay.World, AoI: e.Overlay.AoI,
+		MaxNeighbors: e.Overlay.MaxNeighbors, UploadBudget: e.Overlay.UploadBudget,
+		WrapConn: e.emulator.Wrap(birth.Host), OnLatency: func(hop node.Hop) { e.record(birth.Host, hop) },
+	}
+	for _, seed := range birth.Seeds {
+		config.Join = append(config.Join, seed.(*member).Addr())
+	}
+	n, err := node.Start(config)
+	if err != nil {
+		return nil, fmt.Errorf("start node %d (each needs a socket; see quon doctor): %w", birth.Host, err)
+	}
+	m := &member{Node: n, engine: e, host: birth.Host, bot: bot.Start(n, birth.Player, bot.Since(e.began))}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.members[n.ID()] = m
+	return m, nil
+}
+
+func (m *member) Look(at time.Duration, view *truth.View) {
+	view.Pos, m.neighbors = m.Frame(m.engine.began.Add(at), m.neighbors[:0])
+	for _, n := range m.neighbors {
+		view.Neighbors = append(view.Neighbors, truth.Belief{ID: n.ID, Pos: n.Position, Roles: n.Roles})
+	}
+	m.bot.With(func(p *workload.Player, _ time.Duration) { view.Activity = p.Activity() })
+}
+
+func (m *member) Counters() experiment.Counters {
+	stats := m.Stats()
+	return experiment.NewCounters(stats.Transport.SentBytes, stats.Transport.SentPackets, &stats.Overlay)
+}
+
+func (m *member) TakeTallies() (tallies workload.Tallies) {
+	m.bot.With(func(p *workload.Player, _ time.Duration) { tallies = p.TakeTallies() })
+	return tallies
+}
+
+func (m *member) Teleport(to geom.Point) {
+	m.bot.With(func(p *workload.Player, now time.Duration) { p.Teleport(now, to) })
+}
+
+func (m *member) Stop(gracefully bool) {
+	e := m.engine
+	e.mu.Lock()
+	delete(e.members, m.ID())
+	e.mu.Unlock()
+	e.stopping.Go(func() {
+		m.bot.Stop()
+		if gracefully {
+			_ = m.Close() // the run has no use for a socket's last error
+		}
+		m.Kill()
+	})
+}
