@@ -37,7 +37,8 @@ func bind[T comparable](field *T, parse func(string) (T, error), format func(T) 
 func count(field *int) value {
 	return bind(field, func(text string) (int, error) {
 		v, err := parseNumber(text)
-		if err != nil || v != math.Trunc(v) || math.Abs(v) > math.MaxInt32 {
+		// 1.000 is a thousand in much of the world.
+		if err != nil || v != math.Trunc(v) || strings.HasSuffix(text, ".000") || math.Abs(v) > math.MaxInt32 {
 			return 0, errors.New("is not a whole number such as 500")
 		}
 		return int(v), nil

@@ -31,7 +31,8 @@ func (t *Table) Matrix() (Matrix, error) {
 		left = 1
 	}
 	// The last column of a lower triangle may be blank throughout.
-	if columns := width - left; columns != n && (columns != n-1 || len(rows[0].cells) > left+1) {
+	triangle := len(rows[0].cells) <= left+1
+	if columns := width - left; columns != n && (columns != n-1 || !triangle) {
 		return Matrix{}, fmt.Errorf("%s is not square: it has %d rows and %d columns of numbers", t.name, n, columns)
 	}
 	if n*n > maxCells {
@@ -44,6 +45,10 @@ func (t *Table) Matrix() (Matrix, error) {
 	}
 	order := columnOrder(top, rows)
 	for i, r := range rows {
+		// Between spaces, nothing shows which cell of a short row is the blank one.
+		if cells := len(r.cells) - left; cells < n && !triangle && t.spaced {
+			return Matrix{}, t.Errorf(first+i, "%d cells in a row of %d: write 0 for a missing one", cells, n)
+		}
 		m.Cells[i] = make([]float64, n)
 		for j, column := range order {
 			var err error

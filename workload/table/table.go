@@ -26,6 +26,7 @@ type Table struct {
 	header row
 	rows   []row
 	width  int
+	spaced bool
 	habits *habits
 }
 
@@ -53,8 +54,9 @@ func ParseText(name, text string) (*Table, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	t, cells := &Table{name: name}, 0
-	for r, err := range split(text, findSeparator(text)) {
+	separator := findSeparator(text)
+	t, cells := &Table{name: name, spaced: separator == spaces}, 0
+	for r, err := range split(text, separator) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
@@ -94,7 +96,7 @@ func (t *Table) findHeader() {
 	for i, r := range sample {
 		filled, words := r.filled(), !slices.ContainsFunc(r.cells, isValue)
 		switch {
-		case filled == 1 && usual > 1 && !isValue(r.cells[0]) && t.header.cells == nil:
+		case filled == 1 && usual > 1 && !isValue(r.cells[0]) && start == i && t.header.cells == nil:
 			start = i + 1
 		case words && (filled > fullest || usual == 1 && filled == 1):
 			t.header, start = r, i+1
