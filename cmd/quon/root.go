@@ -34,6 +34,7 @@ func newRootCommand(started func()) *cobra.Command {
 	root.AddCommand(newSimCommand())
 	root.AddCommand(newSwarmCommand())
 	root.AddCommand(newNodeCommand())
+	root.AddCommand(newObserveCommand())
 	root.AddCommand(newHealthCommand())
 	root.AddCommand(newTrafficCommand())
 	root.AddCommand(newScoreCommand())

@@ -111,7 +111,7 @@ func watch(t *testing.T, config Config) *watcher {
 	)
 	go func() {
 		defer close(w.rounds)
-		summary, err = Watch(ctx, config, func(f web.Frame) { w.rounds <- seen{f.Second, len(f.Unreachable), f.SilentAddresses} })
+		summary, err = watchMesh(ctx, config, func(f web.Frame) { w.rounds <- seen{f.Second, len(f.Unreachable), f.SilentAddresses} })
 	}()
 	w.stop = func() (Summary, error) {
 		cancel()

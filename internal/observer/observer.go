@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"net"
 	"sync"
 	"time"
 
@@ -14,6 +16,9 @@ import (
 	"github.com/quon/quon/internal/web"
 	"github.com/quon/quon/node/transport"
 )
+
+// ErrRefused means that the settings do not fit the mesh, so trying again cannot help.
+var ErrRefused = errors.New("cannot watch the mesh")
 
 // Config says which mesh to watch.
 type Config struct {
@@ -33,6 +38,9 @@ func (c Config) Validate() (err error) {
 	for _, join := range c.Join {
 		err = errors.Join(err, transport.CheckJoin(join))
 	}
+	if _, listenErr := net.ResolveUDPAddr("udp", c.Listen); listenErr != nil {
+		err = errors.Join(err, fmt.Errorf("--listen: %w", listenErr))
+	}
 	return err
 }
 
@@ -51,12 +59,8 @@ type observer struct {
 	awaited map[*member]struct{}
 }
 
-// Watch publishes a frame about once a second until ctx ends. It fails early if the mesh refuses the observer, and at
-// the end if no node ever answered. A frame is valid only during the call of publish.
-func Watch(ctx context.Context, config Config, publish func(web.Frame)) (Summary, error) {
-	if err := config.Validate(); err != nil {
-		return Summary{}, err
-	}
+// watchMesh publishes a frame about once a second until ctx ends. A frame is valid only during the call of publish.
+func watchMesh(ctx context.Context, config Config, publish func(web.Frame)) (Summary, error) {
 	o := &observer{
 		log: cmp.Or(config.Log, zap.NewNop()), roster: newRoster(), awaited: map[*member]struct{}{},
 		news: make(chan struct{}, 1), answers: make(chan struct{}, 1),

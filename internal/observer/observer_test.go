@@ -2,6 +2,7 @@ package observer
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync"
 	"testing"
@@ -144,12 +145,12 @@ func testRefusals(t *testing.T) {
 	} {
 		config.Listen = anyLoopbackPort
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		_, err := Watch(ctx, config, func(f web.Frame) {
+		_, err := watchMesh(ctx, config, func(f web.Frame) {
 			if len(f.Views) > 0 {
 				t.Errorf("%s: the observer learnt a position", want)
 			}
 		})
-		if err == nil || !strings.Contains(err.Error(), want) || ctx.Err() != nil {
+		if !errors.Is(err, ErrRefused) || !strings.Contains(err.Error(), want) || ctx.Err() != nil {
 			t.Errorf("got %v, want %q at once", err, want)
 		}
 		cancel()

@@ -126,7 +126,7 @@ func (o *observer) refusal() (err error) {
 	for _, name := range o.names {
 		for _, e := range name.entries {
 			if e.refusal != nil {
-				err = fmt.Errorf("%s: %w", name.text, e.refusal)
+				err = fmt.Errorf("%w at %s: %w", ErrRefused, name.text, e.refusal)
 			} else if e.dials.tries <= 1 && e.dials.dialling || o.linked(e.peer) {
 				return nil
 			}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/quon/quon/node"
+)
+
+// observeLog ends the command once it has logged a line that holds until.
+type observeLog struct {
+	bytes.Buffer
+	until string
+	stop  func()
+}
+
+func (l *observeLog) Write(line []byte) (int, error) {
+	if l.until != "" && bytes.Contains(line, []byte(l.until)) {
+		l.stop()
+	}
+	return l.Buffer.Write(line)
+}
+
+func runObserve(t *testing.T, until string, args ...string) (status int, stdout, stderr string) {
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	var out bytes.Buffer
+	log := observeLog{until: until, stop: stop}
+	base := []string{"observe", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", "--duration", "1m"}
+	status = run(ctx, append(base, args...), &out, &log)
+	return status, out.String(), log.String()
+}
+
+func startKeyedNode(t *testing.T, join ...string) *node.Node {
+	n, err := node.Start(node.Config{Listen: "127.0.0.1:0", MeshKey: "observe-test-key", Join: join})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(n.Kill)
+	if err := n.WaitReady(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	return n
+}
+
+func TestObserveSummarisesAMeshWhenInterrupted(t *testing.T) {
+	seed := startKeyedNode(t).JoinLine()
+	startKeyedNode(t, seed)
+	args := []string{"--join", seed, "--mesh-key", "observe-test-key"}
+
+	status, stdout, stderr := runObserve(t, `"nodes": 2`, append(args, "--json")...)
+	var got struct {
+		Nodes         int     `json:"nodes"`
+		Connectedness float64 `json:"connectedness"`
+		Awareness     float64 `json:"awareness"`
+	}
+	if err := json.Unmarshal([]byte(stdout), &got); err != nil || status != 0 || got.Nodes != 2 || got.Connectedness != 1 || got.Awareness != 1 {
+		t.Errorf("status %d, %v\n%s%s", status, err, stdout, stderr)
+	}
+	if _, stdout, _ = runObserve(t, `"nodes": 2`, args...); !strings.Contains(stdout, "100.000% of nodes") {
+		t.Errorf("the summary reads:\n%s", stdout)
+	}
+}
+
+func TestObserveSaysWhatIsWrong(t *testing.T) {
+	seed := startKeyedNode(t).JoinLine()
+	for _, c := range []struct {
+		args, says string
+		status     int
+	}{
+		{"", "give --join", exitBadInput},
+		{"--join localhost", "HOST:PORT", exitBadInput},
+		{"--join " + seed + " --duration -1s", "negative", exitBadInput},
+		{"--join " + seed + " --listen 4001", "--listen", exitBadInput},
+		{"--join " + seed + " --http 8080", "--http", exitBadInput},
+		{"--join " + seed + " --mesh-key another-key", "wrong mesh key", exitBadInput},
+		{"--join " + seed + " --duration 1ms", "no node answered at " + seed, exitFailure},
+	} {
+		if status, stdout, stderr := runObserve(t, "", strings.Fields(c.args)...); status != c.status || stdout != "" || !strings.Contains(stderr, c.says) {
+			t.Errorf("%s: status %d\n%s%s", c.args, status, stdout, stderr)
+		}
+	}
+}
