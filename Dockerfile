@@ -7,7 +7,8 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN ["go", "mod", "download"]
 COPY . .
-RUN ["go", "build", "-trimpath", "-ldflags=-s -w", "-o", "/quon", "./cmd/quon"]
+# nolab leaves out sim, swarm, traffic and score, which would double the size and the memory.
+RUN ["go", "build", "-tags=nolab", "-trimpath", "-ldflags=-s -w", "-o", "/quon", "./cmd/quon"]
 
 FROM ${RUNTIME_IMAGE}
 COPY --from=build /quon /quon

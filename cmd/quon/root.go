@@ -31,13 +31,10 @@ func newRootCommand(started func()) *cobra.Command {
 		},
 	}
 	// Subcommands, one a line.
-	root.AddCommand(newSimCommand())
-	root.AddCommand(newSwarmCommand())
+	root.AddCommand(labCommands()...)
 	root.AddCommand(newNodeCommand())
 	root.AddCommand(newObserveCommand())
 	root.AddCommand(newHealthCommand())
-	root.AddCommand(newTrafficCommand())
-	root.AddCommand(newScoreCommand())
 	root.AddCommand(newDoctorCommand())
 	return root
 }

@@ -18,12 +18,18 @@ resize() {
   REPLICAS=$(($1 - 1)) compose up --detach --no-build --no-recreate seed node observer prometheus &>>"$scratch/compose.log"
 }
 
+# The most anonymous memory that a container of players holds.
+private_kb() {
+  # shellcheck disable=SC2046
+  awk '$1 == "RssAnon:" && $2 > most { most = $2 } END { print most }' $(inspect '/proc/{{.State.Pid}}/status' $(containers seed node))
+}
+
 check_steady_state() {
-  local window=$1
+  local window=$1 least_awareness=$2
   eventually "$nodes nodes in $members containers form one mesh" "$patience" "$(whole "$nodes")"
   eventually "every target is up" "$patience" "$(scraped "$members")"
   sleep "$window"
-  expect "awareness over $window s" "avg_over_time(quon_mesh_awareness_ratio[${window}s])" ">= 0.999"
+  expect "awareness over $window s" "avg_over_time(quon_mesh_awareness_ratio[${window}s])" ">= $least_awareness"
   expect "most components in $window s" "max_over_time(quon_mesh_components[${window}s])" "== 1"
   expect "share of scrapes that succeeded" "avg(avg_over_time(up[${window}s]))" "== 1"
   expect "series per player" "max(scrape_samples_scraped{job=\"node\"}) / $PLAYERS" "<= 300"
@@ -32,6 +38,7 @@ check_steady_state() {
   else
     figure "largest RSS of a container of $PLAYERS, MB" 'max(process_resident_memory_bytes{job="node"}) / 1e6'
   fi
+  figure "of which not the shared binary's pages, MB" "vector($(private_kb) * 1024 / 1e6)"
   figure "cores used by players" "sum(rate(process_cpu_seconds_total{job=\"node\"}[${window}s]))"
   figure "sent B/s per node" "avg(rate(quon_sent_bytes_total[${window}s]))"
   figure "mean hop latency, s" "sum(rate(quon_hop_latency_seconds_sum[${window}s])) / sum(rate(quon_hop_latency_seconds_count[${window}s]))"

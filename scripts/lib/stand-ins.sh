@@ -26,7 +26,7 @@ go_paths() {
   # shellcheck disable=SC2046
   go mod download -json $(go mod edit -json | jq -r '.Require[].Path') | jq -r '.Dir, .Zip, (.Zip | sub("zip$"; "ziphash"))' || return
   find "$(go env GOMODCACHE)/cache/download" -name '*.mod' -o -name '*.info'
-  compiled=$(CGO_ENABLED=0 go list -trimpath -export -deps -f '{{.Export}}' ./cmd/quon | grep .) || return
+  compiled=$(CGO_ENABLED=0 go list -tags=nolab -trimpath -export -deps -f '{{.Export}}' ./cmd/quon | grep .) || return
   echo "$compiled"
   # The cache finds each compiled package through a small index file that names it.
   grep --recursive --include='*-a' --files-with-matches --fixed-strings --file <(sed 's,.*/,,; s,-d$,,' <<<"$compiled") "$(go env GOCACHE)"
