@@ -114,7 +114,7 @@ func TestTimeSpentAndTheOrderOfCategories(t *testing.T) {
 	const draws, questing, trading = 20_000, 2, 4
 	var starts, afterTrading, steady float64
 	for range draws {
-		if p.FirstCategory(rng) == trading {
+		if p.firstCategory(rng) == trading {
 			starts++
 		}
 		if p.NextCategory(trading, rng) == questing {

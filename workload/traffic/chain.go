@@ -18,8 +18,8 @@ type chain struct {
 	time  []float64 // of all time played, in the long run
 }
 
-// FirstCategory draws the index in Categories of what a player does on logging in.
-func (p *Profile) FirstCategory(rng *rand.Rand) int { return pick(p.chain.start, rng.Float64()) }
+// firstCategory draws the index in Categories of what a player does on logging in.
+func (p *Profile) firstCategory(rng *rand.Rand) int { return pick(p.chain.start, rng.Float64()) }
 
 // NextCategory draws the index of what a player does after the category at index current.
 func (p *Profile) NextCategory(current int, rng *rand.Rand) int {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -39,7 +40,7 @@ func compile(f *File, include func(string) (*Profile, error)) (*Profile, error) 
 		Reliable:    f.Reliable != nil && *f.Reliable,
 		Deadline:    cmp.Or(f.Deadline, defaultDeadline),
 		GroupSize:   *cmp.Or(f.GroupSize, &GroupSize{1, 1}),
-		Movement:    cmp.Or(f.Movement, Roam),
+		Movement:    cmp.Or(Movement(strings.ToLower(string(f.Movement))), Roam),
 		match:       f.Match,
 	}
 	var err error

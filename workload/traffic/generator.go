@@ -33,7 +33,7 @@ func (p *Profile) Generator(d Direction, seed uint64) (*Generator, error) {
 	g.source.Seed(seed*0x9e3779b97f4a7c15, seed)
 	g.rng = *rand.New(&g.source)
 	if p.chain != nil {
-		g.enter(p.FirstCategory(&g.rng))
+		g.enter(p.firstCategory(&g.rng))
 	} else {
 		g.start(p.stream(d))
 	}

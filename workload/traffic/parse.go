@@ -143,6 +143,7 @@ var (
 // plainError words the decoder's first complaint without Go's type names.
 func plainError(err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	message = strings.Replace(message, "cannot start any token", "cannot start any token, such as a tab: indent with spaces", 1)
 	if list, ok := errors.AsType[*yaml.TypeError](err); ok {
 		message = unknownKey.ReplaceAllString(list.Errors[0], `unknown key "$1"`)
 	}

@@ -19,7 +19,7 @@ const (
 	// maxLag is the span of Branch and Armitage's plots: about five seconds of a shooter.
 	maxLag = 250
 	// maxPackets bounds what is held in memory. More would not change the picture.
-	maxPackets = 2_000_000
+	maxPackets = 1_000_000
 	// modelPackets is the length of the generated flow that gives the model's autocorrelation.
 	modelPackets = 500_000
 )

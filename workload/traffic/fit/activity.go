@@ -55,11 +55,7 @@ func (r *Result) fitActivity(t *table.Table, options Options) error {
 }
 
 func (r *Result) readEvents(t *table.Table, options table.TimeOptions) (players map[string][]event, hasLogouts bool, err error) {
-	timeColumn, err := t.Require(trace.TimeTitles...)
-	if err != nil {
-		return nil, false, err
-	}
-	times, err := trace.Times(timeColumn, options)
+	times, err := eventTimes(t, options)
 	if err != nil {
 		return nil, false, err
 	}

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"time"
 
 	"github.com/quon/quon/workload/table"
 	"github.com/quon/quon/workload/traffic"
-	"github.com/quon/quon/workload/traffic/trace"
 )
 
 var (
@@ -24,7 +22,7 @@ func has(t *table.Table, titles []string) bool {
 
 // fitLogins reads one row for each login, with its start and its end or length.
 func (r *Result) fitLogins(t *table.Table, options Options) error {
-	starts, ends, err := readSpans(t, options.Trace.Times)
+	starts, ends, err := loginTimes(t, options.Trace.Times)
 	if err != nil {
 		return err
 	}
@@ -44,22 +42,6 @@ func (r *Result) fitLogins(t *table.Table, options Options) error {
 	r.warnOfOpenLogins(t.Len() - len(seconds))
 	r.PlayTime = durationsOf(seconds)
 	return r.borrowTraffic(t.Name(), options.Base)
-}
-
-// readSpans gives logins that come with a length a start of 0.
-func readSpans(t *table.Table, options table.TimeOptions) (starts, ends []time.Duration, err error) {
-	starts = make([]time.Duration, t.Len())
-	end, found := t.Find(endTitles...)
-	if found {
-		start, _ := t.Find(startTitles...)
-		if starts, err = trace.Times(start.Optional(), options); err != nil {
-			return nil, nil, err
-		}
-	} else {
-		end, _ = t.Find(lengthTitles...)
-	}
-	ends, err = trace.Times(end.Optional(), options)
-	return starts, ends, err
 }
 
 func (r *Result) warnOfOpenLogins(count int) {

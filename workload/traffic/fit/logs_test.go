@@ -30,9 +30,11 @@ b,01/07/2024 10:00,01/07/2024 10:02
 
 func TestALoginLogGivesPlayTimesAndBorrowsTraffic(t *testing.T) {
 	for _, text := range []string{logins, "login;duration (min)\n1;30\n2;\n3;2\n",
+		"start,end\n23:50:00,00:20:00\n00:30:00,\n00:40:00,00:42:00\n",
+		"date,time,event\n2024-01-30,23:50:00,login\n2024-01-31,00:20:00,logout\n2024-02-02,00:10:00,login\n2024-02-02,00:12:00,logout\n2024-02-03,00:11:00,login\n",
 		"time_min,user,event\n0,a,Login\n1,b,join\n3,b,quit\n30,a,Log out\n40,a,login\n"} {
 		r := must(fitText(t, text, Options{Base: "quake3"}))
-		if !slices.Equal(minutes(r.PlayTime), []float64{2, 30}) || r.PlayTime.Brief != 0.5 || len(r.Warnings) != 1 {
+		if !slices.Equal(minutes(r.PlayTime), []float64{2, 30}) || r.PlayTime.Brief != 0.5 || !strings.HasSuffix(strings.Join(r.Warnings, ""), "left out: 1") {
 			t.Errorf("%q: play times %v, warnings %q", text, minutes(r.PlayTime), r.Warnings)
 		}
 		got := profileOf(t, r).Summary()

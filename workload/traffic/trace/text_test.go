@@ -74,3 +74,10 @@ func TestGeneratedTextReadsBackAsItWasDrawn(t *testing.T) {
 		t.Errorf("%d packets with a streamed lag 1 of %v, want %v", len(sizes), got.Flows[0].Lag1, want)
 	}
 }
+
+func TestMoreFlowsThanTheLimitAreRefused(t *testing.T) {
+	p := newPass(Options{})
+	p.flows = make([]*Flow, maxFlows-1)
+	succeed(p.addFlow(&Flow{}))
+	wantError(t, p.addFlow(&Flow{}), "more than the limit of 50000 flows")
+}

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	maxFlows  = 100_000
+	maxFlows  = 50_000
 	noPayload = "without payload"
 	// mostBackwards is the share of packets that may be stamped out of order, as merged interfaces cause.
 	mostBackwards = 0.1
