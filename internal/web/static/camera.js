@@ -12,9 +12,12 @@ export class Camera {
   // While fitted, the camera keeps the whole world in view as the window or the world changes.
   fitted = true;
 
+  // The shorter side goes on showing as many metres.
   resize(width, height) {
+    const before = this.#scaleFor(1);
     this.width = width;
     this.height = height;
+    this.scale *= this.#scaleFor(1) / before;
     if (!this.fitted) return;
     this.x = this.y = this.world / 2;
     this.scale = this.#scaleFor(this.world);

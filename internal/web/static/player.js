@@ -61,7 +61,7 @@ function showState(state) {
 
 function describe({ player, players, position }, links) {
   byId("summary").textContent = [
-    players > 1 && `player ${player} of 0–${players - 1}`,
+    players > 1 && `player ${player}`,
     keyOf(myID),
     `at (${position.x.toFixed(0)}, ${position.y.toFixed(0)})`,
     `${plural(inView.size, "player")} in view`,
