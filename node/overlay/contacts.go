@@ -81,17 +81,6 @@ func (cs *contacts) forget(id wire.ID) {
 	cs.all = slices.DeleteFunc(cs.all, func(c contact) bool { return c.id == id })
 }
 
-// nearest returns the contact that is surely within limit of target, and nearest to it.
-func (cs *contacts) nearest(o *Overlay, target geom.Point, limit float64, except wire.ID) (best *contact) {
-	for i := 0; limit > 0 && i < len(cs.all); i++ {
-		c := &cs.all[i]
-		if pos, doubt := o.locate(c); pos.Dist(target)+doubt < limit && c.id != except && o.isFree(c) {
-			best, limit = c, pos.Dist(target)+doubt
-		}
-	}
-	return best
-}
-
 // isFree reports whether a contact is neither linked nor already being tried.
 func (o *Overlay) isFree(c *contact) bool {
 	p := o.peers[c.id]

@@ -28,6 +28,9 @@ type crowd struct {
 	limit, ceiling int
 	// near and dials count AoI neighbours and dials under way.
 	near, dials int
+	// batch is how many more dials may start before batchEnd.
+	batch    int
+	batchEnd time.Duration
 	// reach is wire.Unlimited unless the limit is reached.
 	reach    uint8
 	reviewed time.Duration

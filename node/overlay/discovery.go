@@ -27,8 +27,13 @@ var (
 	urgentSlack = 2 * time.Second
 )
 
-// entryRoom is the longest encoding of an entry, less its address.
-const entryRoom = 52
+const (
+	// entryRoom is the longest encoding of an entry, less its address.
+	entryRoom = 52
+	// courseSteps is how many velocities courseKey tells apart, from standing to one AoI radius a second.
+	courseSteps  = 20
+	arrivalQuiet = 2 * time.Second
+)
 
 // discovery is the query of the current instant, which all the messages of a step share.
 type discovery struct {
@@ -48,14 +53,18 @@ func (o *Overlay) mustAsk(p *peer) bool {
 		return false
 	}
 	elapsed := o.now - p.asked
-	return seconds(elapsed)*o.timing.speed > o.aoi*askTravel && elapsed > askBindingEvery/3 ||
-		p.asked < o.bindings.changed && elapsed > askBindingEvery/3 && o.now < o.healing.alarmEnd
+	travelled := seconds(elapsed)*o.timing.speed > o.aoi*askTravel
+	bereft := p.asked < o.bindings.changed && o.now < o.healing.alarmEnd
+	return elapsed > askBindingEvery/3 && (travelled || bereft)
 }
 
 func (o *Overlay) mayAsk(p *peer) bool {
 	every := askOthersEvery
 	if exchanges(p) {
 		every = askBindingEvery
+		if o.self.age == 0 { // a new course leads to other players
+			every /= 3
+		}
 	}
 	return o.canAsk() && o.now-p.asked >= every || o.mustAsk(p)
 }
@@ -103,11 +112,20 @@ func (o *Overlay) query() *wire.Query {
 		known.Add(p.key)
 	}
 	for _, p := range o.hints {
-		if p.dialing || o.now < p.notBefore || (!p.departed && o.now-p.learned < hintRefresh) {
+		if p.dialing || p.awaited || o.now < p.notBefore {
 			known.Add(p.key)
+		} else if !p.departed && o.now-p.learned < hintRefresh {
+			known.Add(o.courseKey(p))
 		}
 	}
 	return &d.query
+}
+
+// courseKey stands for a player together with its rough velocity. A hint enters the filter under it, so that
+// whoever knows of a turn sees the player as unknown, and offers it again.
+func (o *Overlay) courseKey(p *peer) uint64 {
+	v := p.motion.Vel.Scale(courseSteps / o.aoi)
+	return p.key + 1 + uint64(uint16(int64(math.RoundToEven(v.X))))<<16 + uint64(uint16(int64(math.RoundToEven(v.Y))))<<32
 }
 
 // receiveQuery queues the players that p lacks: those that will come near it, and a closer one per quadrant.
@@ -128,7 +146,11 @@ func (o *Overlay) receiveQuery(p *peer, query *wire.Query) {
 	p.offers = p.offers[:0]
 	for _, list := range [...][]*peer{o.linked, o.hints} {
 		for _, other := range list {
-			if other == p || !o.vouchesFor(other) || query.Known.Has(other.key) {
+			if other == p || query.Known.Has(other.key) || !o.vouchesFor(other) || query.Known.Has(o.courseKey(other)) {
+				continue
+			}
+			// A joiner dials all its neighbours itself, at a pace that suits it.
+			if other.flags&^p.flags&wire.Arriving != 0 && o.now-other.since < arrivalQuiet {
 				continue
 			}
 			m := other.motionAt(o.now)

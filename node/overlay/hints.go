@@ -19,8 +19,10 @@ var (
 )
 
 const (
-	maxHints = 2048
-	maxDials = 192
+	maxHints  = 2048
+	maxDials  = 192
+	minBatch  = 16
+	batchTime = 1200 * time.Millisecond
 	// redialPause follows a link that the other side closed.
 	redialPause = 600 * time.Millisecond
 	// departureSlack allows for the error in an entry's age.
@@ -41,7 +43,7 @@ type hint struct {
 	dialing   bool
 	failures  uint8
 	notBefore time.Duration
-	// awaited is set when a join's answer named the peer.
+	// awaited is set from when a join's answer names the peer until it is placed or given up.
 	awaited    bool
 	introducer *peer
 }
@@ -109,10 +111,16 @@ func (o *Overlay) dialIfDue(p *peer) {
 	if p.dialing || !o.promising(p) || o.join.seeking {
 		return
 	}
+	if p.awaited {
+		if p.awaited = o.hasRoomFor(p); p.awaited {
+			o.dialPaced(p)
+		}
+		return
+	}
 	within, extra := o.timing.lookahead, 0.0
 	if !o.predicts {
 		// Without velocities a hint is stale at once, so it has to be acted on when it comes.
-		if o.now-p.learned > StepInterval {
+		if o.now-p.learned > batchTime+StepInterval {
 			return
 		}
 		extra = o.aoi * bufferHysteresis
@@ -120,7 +128,19 @@ func (o *Overlay) dialIfDue(p *peer) {
 		within -= dialStagger
 	}
 	if o.inBuffer(p, within, extra) && o.hasRoomFor(p) {
-		o.dial(p)
+		o.dialPaced(p)
+	}
+}
+
+// dialPaced spreads a wave of handshakes, as on joining a crowd, over two batches: they are a player's
+// highest bandwidth by far.
+func (o *Overlay) dialPaced(p *peer) {
+	c := &o.crowd
+	if o.now >= c.batchEnd {
+		c.batchEnd, c.batch = o.now+batchTime, max(minBatch, len(o.peers)*3/5)
+	}
+	if c.batch > 0 && o.dial(p) {
+		c.batch--
 	}
 }
 

@@ -11,7 +11,7 @@ var (
 	// linger keeps a link that neither side needs, in case one soon does again.
 	linger = 2 * time.Second
 	// turnReaction is the time to notice a turn and start dialling; the handshake comes on top.
-	turnReaction  = 400 * time.Millisecond
+	turnReaction  = 800 * time.Millisecond
 	lookaheadBase = 1200 * time.Millisecond
 )
 

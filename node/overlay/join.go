@@ -1,6 +1,8 @@
 package overlay
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/quon/quon/node/wire"
@@ -56,6 +58,7 @@ func (o *Overlay) startSeeking() {
 }
 
 func (o *Overlay) advanceJoin() {
+	o.checkReady()
 	j := &o.join
 	if !j.seeking || o.now < j.retryAt {
 		return
@@ -126,9 +129,14 @@ func (o *Overlay) receiveAnswer(answer wire.Answer, named []wire.Entry) {
 		return
 	}
 	o.stopSeeking()
+	o.crowd.batchEnd = o.now
+	here := o.here()
+	slices.SortFunc(named, func(a, b wire.Entry) int { return cmp.Compare(a.Motion.Pos.Dist2(here), b.Motion.Pos.Dist2(here)) })
 	for i := range named {
-		if p := o.peers[named[i].ID]; p != nil && !p.placed && (p.conn != nil || o.promising(p) && o.hasRoomFor(p)) {
-			p.awaited = o.dial(p)
+		if p := o.peers[named[i].ID]; p != nil && !p.placed && (p.conn != nil || o.promising(p)) {
+			if p.awaited = true; p.conn == nil {
+				o.dialIfDue(p)
+			}
 		}
 	}
 	if !o.join.answered {
@@ -147,7 +155,7 @@ func (o *Overlay) checkReady() {
 	}
 	for _, list := range [...][]*peer{o.linked, o.hints} {
 		for _, p := range list {
-			if p.awaited && !p.placed && (p.dialing || p.conn != nil) {
+			if p.awaited {
 				return
 			}
 		}

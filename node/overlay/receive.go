@@ -78,7 +78,7 @@ func (o *Overlay) receiveUpdate(c *Conn, u *wire.Update, reliable bool) Hop {
 
 // welcome gives a peer its roles as soon as it has said where it is.
 func (o *Overlay) welcome(p *peer) {
-	p.departed, p.failures = false, 0
+	p.hint = hint{introducer: p.introducer}
 	if p.introducer != nil {
 		p.introducer.introductions.spent--
 		p.introducer = nil

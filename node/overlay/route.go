@@ -109,7 +109,8 @@ func (o *Overlay) advanceRoutes() {
 }
 
 func (o *Overlay) forward(r *route) {
-	if !o.join.answered && o.now-o.join.started < holdPatience {
+	young := o.now-o.join.started < holdPatience
+	if young && !o.join.answered {
 		return
 	}
 	origin := o.peers[r.seek.Origin.ID]
@@ -122,6 +123,9 @@ func (o *Overlay) forward(r *route) {
 			o.handOver(r, next)
 			return
 		}
+	}
+	if r.next = nil; young && !o.join.ready {
+		return
 	}
 	e := r.origin(o.now)
 	e.Motion.Pos = e.Motion.Pos.Clamp(o.world)
