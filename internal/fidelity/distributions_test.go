@@ -45,6 +45,7 @@ func TestReceivedSizesAndGapsFollowEveryProfile(t *testing.T) {
 			playing.Go(func() { d.play(ctx, math.MaxInt) })
 		}
 	}
+	t.Logf("a bare ticker beside them has a KS of %.3f, which is what this machine does to any constant gap", tickerDistance(ctx))
 	playing.Wait()
 
 	for _, profile := range profiles {
@@ -59,6 +60,20 @@ func TestReceivedSizesAndGapsFollowEveryProfile(t *testing.T) {
 			}
 		}
 	}
+}
+
+// tickerDistance is the control: the distance of a plain timer, with no player or network, from its period.
+func tickerDistance(ctx context.Context) float64 {
+	const periodMillis = 50
+	ticker := time.NewTicker(periodMillis * time.Millisecond)
+	defer ticker.Stop()
+	var gaps []float64
+	for last := time.Now(); ctx.Err() == nil; {
+		<-ticker.C
+		now := time.Now()
+		gaps, last = append(gaps, float64(now.Sub(last))/float64(time.Millisecond)), now
+	}
+	return series.KS(gaps, func(millis float64) float64 { return min(max(math.Floor(millis/periodMillis), 0), 1) }, timerErrorMillis)
 }
 
 // duelsNeeded gives enough actions that chance alone stays well under maxDistance. The shooters, which are

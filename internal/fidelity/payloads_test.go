@@ -15,11 +15,12 @@ import (
 
 // This test leaves timing alone, so it holds on a busy machine.
 func TestListenerGetsExactlyWhatEveryProfileDrew(t *testing.T) {
-	const enough = 5
+	// With this seed no profile starts with one of its long silences, which would only slow the test.
+	const enough, seed = 5, 3
 	profiles := traffic.Builtins()
 	var duels []*duel
 	for _, profile := range profiles {
-		duels = append(duels, newDuel(t, newCast(t, profile), 1))
+		duels = append(duels, newDuel(t, newCast(t, profile), seed))
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
