@@ -12,6 +12,7 @@ import (
 func newDoctorCommand() *cobra.Command {
 	var o doctor.Options
 	var asJSON bool
+	var meshKey *secretFlag
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say why this host cannot run or join a mesh, and the fix",
@@ -23,7 +24,8 @@ func newDoctorCommand() *cobra.Command {
 			"  quon doctor --only arp --containers 100",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if err := o.Validate(); err != nil {
+			o.MeshKey, err = meshKey.read()
+			if err := errors.Join(err, o.Validate()); err != nil {
 				return badInput(err)
 			}
 			report := doctor.Run(cmd.Context(), o)
@@ -42,7 +44,7 @@ func newDoctorCommand() *cobra.Command {
 	f.StringSliceVar(&o.Join, "join", nil, "try the mesh at this `ADDR`; two show more of a NAT")
 	f.StringVar(&o.Listen, "listen", "", "the UDP `HOST:PORT` that the node will use (default: any free port)")
 	f.StringVar(&o.Mesh, "mesh", "", "the mesh's `NAME`")
-	f.StringVar(&o.MeshKey, "mesh-key", "", "the mesh's `SECRET`")
+	meshKey = newSecretFlag(cmd, "mesh-key", "the mesh's `SECRET`")
 	f.IntVar(&o.Players, "count", 1, "players that one process will run")
 	f.IntVar(&o.Containers, "containers", 0, "containers on this host that will all talk to each other")
 	f.StringSliceVar(&o.Only, "only", nil, "run only these `CHECKS`: "+strings.Join(doctor.Names, ", "))

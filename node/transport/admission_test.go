@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"strings"
 	"sync"
 	"testing"
@@ -73,7 +74,7 @@ func TestHellosThatAreRefused(t *testing.T) {
 			body := []byte{wire.Version + 1}
 			if h := member.helloFor(seed.ID(), p); c.change != nil {
 				c.change(&h, p)
-				body = h.append(nil)
+				body = h.encode()
 			}
 			_ = writeFrame(p, frameHello, body)
 			_, _, err := p.nextFrame()
@@ -163,44 +164,47 @@ func TestAPeerThatWasDownThroughTenDialsIsReachedWhenItReturns(t *testing.T) {
 	})
 }
 
-// joinAtOnce returns how many of count dials, each from the address that from gives, get a link.
-func joinAtOnce(t *testing.T, n *fakeNet, seed *player, count, perPlayer int, from func(i int) string) int {
-	var dials sync.WaitGroup
-	for i := range count / perPlayer {
-		p := n.player(t, from(i), Config{})
-		for j := range perPlayer {
-			dials.Go(func() {
-				<-time.After(time.Duration(i*perPlayer+j) * time.Millisecond)
-				_, _ = p.try(seed.target(), true)
-			})
-		}
-	}
-	dials.Wait()
-	pass(rtt)
-	return len(seed.ups)
-}
-
 func TestCrowdsJoinWithoutAnExtraRoundTrip(t *testing.T) {
 	oneAddress := func(i int) string { return fmt.Sprintf("203.0.113.7:%d", 5000+i) }
 	for count, from := range map[int]func(int) string{50: oneAddress, 80: numbered} {
 		onFakeNet(t, func(t *testing.T, n *fakeNet) {
 			seed, start := n.player(t, "192.0.2.1:4001", Config{}), time.Now()
-			if got := joinAtOnce(t, n, seed, count, 1, from); got != count || time.Since(start) >= 3*rtt {
-				t.Errorf("%d of %d joined, in %v", got, count, time.Since(start)-rtt)
+			var dials sync.WaitGroup
+			for i := range count {
+				p := n.player(t, from(i), Config{})
+				dials.Go(func() { _, _ = p.try(seed.target(), true) })
+				pass(time.Millisecond)
+			}
+			dials.Wait()
+			took := time.Since(start)
+			if pass(rtt); len(seed.ups) != count || took >= 2*rtt {
+				t.Errorf("%d of %d joined, in %v", len(seed.ups), count, took)
 			}
 		})
 	}
 }
 
-func TestOneAddressCannotTakeEveryPlace(t *testing.T) {
+func TestABusyAddressMustProveItselfAndCannotTakeEveryPlace(t *testing.T) {
 	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		seed := n.player(t, "[2001:db8::1]:4001", Config{})
-		sameSite := func(i int) string { return fmt.Sprintf("[2001:db8:0:1::%d]:4001", i+1) }
-		if got := joinAtOnce(t, n, seed, 300, 30, sameSite); got != maxInboundPerAddress {
-			t.Errorf("one /64 got %d links, want %d", got, maxInboundPerAddress)
+		seed, p := n.player(t, "[2001:db8::1]:4001", Config{}), n.player(t, "[2001:db8:0:1::1]:4001", Config{})
+		sameSite := netip.MustParseAddrPort("[2001:db8:0:1::2]:4001")
+		for range maxInboundPerAddress - 1 {
+			seed.gate.enter(t.Context(), sameSite).settle()
 		}
-		if _, err := n.player(t, "[2001:db8:0:2::1]:4001", Config{}).try(seed.target(), true); err != nil {
-			t.Errorf("another address was refused: %v", err)
+		start := time.Now()
+		if _, err := p.try(seed.target(), true); err != nil || time.Since(start) != 2*rtt {
+			t.Errorf("the last place gave %v after %v, want a link after a Retry", err, time.Since(start))
+		}
+		if _, err := p.try(seed.target(), true); !errors.Is(err, ErrBusy) || seed.Stats().Drops[DropInboundLimit] != 1 {
+			t.Errorf("one more from that /64 gave %v", err)
+		}
+		other := n.player(t, "[2001:db8:0:2::1]:4001", Config{})
+		other.join(seed)
+		for i := range maxInbound - maxInboundPerAddress - 1 {
+			seed.gate.enter(t.Context(), netip.MustParseAddrPort(numbered(i))).settle()
+		}
+		if _, err := other.try(seed.target(), true); !errors.Is(err, ErrBusy) {
+			t.Errorf("one more than the limit in all gave %v", err)
 		}
 	})
 }

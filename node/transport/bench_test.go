@@ -13,8 +13,7 @@ func BenchmarkHandshake(b *testing.B) {
 	for b.Loop() {
 		l, _ := dialler.join(seed)
 		l.abort(codeDone) // Close would wait for the hello to settle
-		<-dialler.downs
-		<-seed.downs
+		_, _ = <-dialler.downs, <-seed.downs
 	}
 }
 

@@ -27,10 +27,10 @@ func FuzzAddress(f *testing.F) {
 }
 
 func FuzzHello(f *testing.F) {
-	f.Add(hello{flags: flagKeyed, mesh: "quon", proof: make([]byte, proofSize), claims: addrOf("192.0.2.1:1")}.append(nil))
+	f.Add(hello{flags: flagKeyed, mesh: "quon", proof: make([]byte, proofSize), claims: addrOf("192.0.2.1:1")}.encode())
 	f.Fuzz(func(t *testing.T, encoded []byte) {
 		if h, err := parseHello(encoded); err == nil {
-			if again, err := parseHello(h.append(nil)); err != nil || !bytes.Equal(again.append(nil), h.append(nil)) {
+			if again, err := parseHello(h.encode()); err != nil || !bytes.Equal(again.encode(), h.encode()) {
 				t.Errorf("%+v became %+v, %v", h, again, err)
 			}
 		}

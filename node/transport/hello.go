@@ -38,8 +38,8 @@ type hello struct {
 
 func (h hello) has(flag helloFlags) bool { return h.flags&flag != 0 }
 
-func (h hello) append(dst []byte) []byte {
-	dst = append(dst, wire.Version, byte(h.flags), byte(len(h.mesh)))
+func (h hello) encode() []byte {
+	dst := []byte{wire.Version, byte(h.flags), byte(len(h.mesh))}
 	dst = append(append(dst, h.mesh...), h.proof...)
 	return append(appendEndpoint(dst, h.observed), h.claims...)
 }
@@ -88,7 +88,7 @@ func (t *Transport) helloFor(peer wire.ID, p path) hello {
 func (t *Transport) greet(o opened, purpose helloFlags) error {
 	h := t.helloFor(o.peer, o.path)
 	h.flags |= purpose
-	return writeFrame(o.path, frameHello, h.append(nil))
+	return writeFrame(o.path, frameHello, h.encode())
 }
 
 // awaitHello reads and checks the peer's hello. If it fails, it aborts p.

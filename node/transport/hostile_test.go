@@ -16,14 +16,18 @@ import (
 )
 
 // Fifty players at the density of the paper's evaluation. Every address is on the fake network.
+var (
+	early, late    = transport.Scaled(45, 10), transport.Scaled(5, 2)
+	world          = float64(transport.Scaled(316, 155))
+	attackSeconds  = transport.Scaled(20, 9)
+	bystanderLimit = (early + late) * (8 + attackSeconds/2 + 1) * 3 * 1200 // each player's cap on unanswered dials
+)
+
 const (
-	world, aoi     = 316, 50
-	early, late    = 45, 5
-	attackSeconds  = 20
-	bystander      = "203.0.113.200"
-	walkingSpeed   = 5
-	heapAllowance  = 48 << 20
-	bystanderLimit = (early + late) * (8 + attackSeconds/2) * 3 * 1200 // each player's cap on unanswered dials
+	aoi           = 50
+	bystander     = "203.0.113.200"
+	walkingSpeed  = 5
+	heapAllowance = 48 << 20
 )
 
 // mesh is the honest players.
@@ -156,7 +160,7 @@ func TestFiftyPlayersKeepTheirAwarenessAmongHostilePeers(t *testing.T) {
 					t.Logf("second %d: player %d (ready: %v) misses %v", second, i, m.nodes[i].Ready(), missing)
 				}
 			}
-			awareness, drift = awareness+score.Awareness/attackSeconds, drift+score.Drift/attackSeconds
+			awareness, drift = awareness+score.Awareness/float64(attackSeconds), drift+score.Drift/float64(attackSeconds)
 			reflected += n.BytesTo(bystander)
 		}
 

@@ -59,7 +59,7 @@ func quicConfig(streams int64) *quic.Config {
 		MaxIdleTimeout:                 30 * time.Second,
 		InitialStreamReceiveWindow:     128 << 10,
 		MaxStreamReceiveWindow:         512 << 10,
-		InitialConnectionReceiveWindow: 192 << 10,
+		InitialConnectionReceiveWindow: 768 << 10,
 		MaxConnectionReceiveWindow:     768 << 10,
 		MaxIncomingStreams:             streams,
 		MaxIncomingUniStreams:          -1,

@@ -204,14 +204,14 @@ func TestIdentitiesThatComeAndGoLeaveNothingBehind(t *testing.T) {
 					_ = p.Close()
 				}
 				p.Kill()
-				next(t, seed.downs)
+				_ = next(t, seed.downs)
 			}
 			pass(time.Minute)
 			n.takeLog()
 			return runtime.NumGoroutine(), liveHeap()
 		}
 		goroutines, heap := visit(0, 20)
-		goroutinesAfter, heapAfter := visit(20, 220)
+		goroutinesAfter, heapAfter := visit(20, Scaled(2000, 80))
 		if goroutinesAfter > goroutines || heapAfter > heap+100<<10 {
 			t.Errorf("goroutines went from %d to %d, and the heap from %d to %d", goroutines, goroutinesAfter, heap, heapAfter)
 		}

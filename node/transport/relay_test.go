@@ -133,6 +133,23 @@ func TestARelayedLinkOutlastsLibp2psLimitsAndClosesInGoodOrder(t *testing.T) {
 	})
 }
 
+func TestARelayCarriesOnlySoMuchForOneClient(t *testing.T) {
+	onInternet(t, Config{}, func(t *testing.T, w *internet) {
+		w.delay = time.Millisecond
+		a, _ := w.join("10.1.0.2:4001")
+		b, target := w.join("10.3.0.2:4001")
+		ab, _ := a.link(b, target, false)
+		start := time.Now()
+		for range 24 {
+			ab.Send(make([]byte, 64<<10), true)
+			next(t, b.messages)
+		}
+		if took := time.Since(start); took < 2*time.Second || took > 3*time.Second {
+			t.Errorf("1.5 MiB at 512 KiB a second, with a burst of as much, took %v", took)
+		}
+	})
+}
+
 func TestBothEndsMayDialThroughTheRelayAndKeepOneLink(t *testing.T) {
 	onInternet(t, Config{}, func(t *testing.T, w *internet) {
 		a, targetA := w.join("10.1.0.2:4001")

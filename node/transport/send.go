@@ -73,7 +73,7 @@ func (l *Link) Close() {
 
 // sendHello tells the peer who this node is and, when that changes, how it is reached.
 func (l *Link) sendHello() {
-	greeting := l.transport.helloFor(l.peer, l.path()).append(nil)
+	greeting := l.transport.helloFor(l.peer, l.path()).encode()
 	o := &l.out
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -19,6 +19,8 @@ import (
 	"github.com/quon/quon/node/wire"
 )
 
+const stallTimeout = 10 * time.Second
+
 var anyQUIC = ma.StringCast("/ip4/0.0.0.0/udp/0/quic-v1")
 
 // Attach gives the Host the further streams of conn, which joins a relay and a client of it.
@@ -130,6 +132,12 @@ func (s attachedStream) Read(b []byte) (int, error) {
 	n, err := s.Stream.Read(b)
 	time.Sleep(s.limit.ReserveN(time.Now(), n).Delay())
 	return n, err
+}
+
+// Write gives up on a peer that does not read, whose circuit would use up the window of all the others.
+func (s attachedStream) Write(b []byte) (int, error) {
+	_ = s.SetWriteDeadline(time.Now().Add(stallTimeout))
+	return s.Stream.Write(b)
 }
 
 func (s attachedStream) ResetWithError(code network.StreamErrorCode) error {
