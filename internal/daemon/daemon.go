@@ -94,7 +94,7 @@ func (d *Daemon) addSeat(i int) error {
 
 // Run plays until ctx ends, and then leaves the mesh gracefully. It calls started once every port is open.
 func (d *Daemon) Run(ctx context.Context, started func(Addresses) error) error {
-	listener, err := d.listenHTTP()
+	listener, err := ListenHTTP(d.config.HTTP, d.config.Node.Logger)
 	if err != nil {
 		return err
 	}

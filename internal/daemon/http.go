@@ -21,10 +21,11 @@ import (
 // maxScrapes bounds the CPU that strangers can spend through the one costly path that needs no token.
 const maxScrapes = 4
 
-func (d *Daemon) listenHTTP() (net.Listener, error) {
-	listener, err := net.Listen("tcp", cmp.Or(d.config.HTTP, DefaultHTTP))
-	if err != nil && d.config.HTTP == "" {
-		d.config.Node.Logger.Info("the default HTTP port is taken; using a free one", zap.Error(err))
+// ListenHTTP opens the address of --http. Empty means DefaultHTTP, or a free port if that is taken.
+func ListenHTTP(address string, log *zap.Logger) (net.Listener, error) {
+	listener, err := net.Listen("tcp", cmp.Or(address, DefaultHTTP))
+	if err != nil && address == "" {
+		log.Info("the default HTTP port is taken; using a free one", zap.Error(err))
 		listener, err = net.Listen("tcp", "127.0.0.1:0")
 	}
 	if err != nil {

@@ -25,7 +25,7 @@ go_paths() {
   printf '%s\n' "$(go env GOROOT)"/{VERSION,go.env,bin/go,pkg,src,lib}
   # shellcheck disable=SC2046
   go mod download -json $(go mod edit -json | jq -r '.Require[].Path') | jq -r '.Dir, .Zip, (.Zip | sub("zip$"; "ziphash"))' || return
-  find "$(go env GOMODCACHE)/cache/download" -name '*.mod' -o -name '*.info'
+  find "$(go env GOMODCACHE)/cache/download" -type f '(' -name '*.mod' -o -name '*.info' ')'
   compiled=$(CGO_ENABLED=0 go list -tags=nolab -trimpath -export -deps -f '{{.Export}}' ./cmd/quon | grep .) || return
   echo "$compiled"
   # The cache finds each compiled package through a small index file that names it.
