@@ -36,6 +36,7 @@ func (o *Overlay) Move(now time.Duration, m geom.Motion) error {
 	turned := m.Vel.Dist2(a.course) > sharpTurn*sharpTurn*m.Vel.Dot(m.Vel)
 	if turned {
 		a.course, a.age = m.Vel, 0
+		o.timing.turned = o.predicts
 	} else if elapsed > 0 {
 		a.age = min(a.age+elapsed, courseSmoothing)
 		a.course = a.course.Add(m.Vel.Sub(a.course).Scale(float64(elapsed) / float64(a.age+elapsed)))

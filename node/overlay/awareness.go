@@ -58,7 +58,7 @@ func (o *Overlay) estimateAwareness() {
 	fade := max(1-float64(step)/float64(estimateWindow), 0)
 	a.unaware, a.elapsed = a.unaware*fade, a.elapsed*fade+seconds(step)
 	o.stats.ReadyTime += step
-	missing := o.crowd.full() && o.crowd.reach < wire.Unlimited-1
+	missing := o.effectiveAoI() < o.radius(wire.Unlimited-1)
 	here := o.here()
 	for _, p := range o.hints {
 		// Vouched for by others, and yet out of this player's reach.

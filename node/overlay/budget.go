@@ -14,8 +14,10 @@ const (
 // A second's bytes are at most the refill, the burst, and what cannot be refused (heartbeats,
 // acknowledgements and reliable messages), for which the remaining share is kept.
 const (
-	refillShare = 0.62
+	refillShare = 0.72
 	burstShare  = 0.12
+	// reserve is the share of the bucket that only handshakes may use, so that a busy player can still be joined.
+	reserve = 0.35
 )
 
 // budget is a token bucket of upload bytes. With a rate of 0 everything is affordable.
@@ -39,7 +41,7 @@ func (b *budget) top(now time.Duration) {
 func (b *budget) refill(now time.Duration) {
 	b.top(now)
 	b.steps++
-	if b.rate > 0 && b.tokens < b.burst/4 {
+	if b.rate > 0 && b.tokens < 0 {
 		b.overdrawn++
 	}
 }
@@ -60,11 +62,12 @@ func (b *budget) charge(bytes int) {
 // affords reports whether an optional message may go to a peer at a distance, in AoI radii. The farther
 // the peer, the fuller the bucket must be, so the rate falls with distance as the budget runs short.
 func (b *budget) affords(distance float64) bool {
-	return b.rate == 0 || b.tokens > b.burst*min(distance, 1)/2
+	return b.rate == 0 || b.tokens > b.burst*(reserve+min(distance, 1)/2)
 }
 
-func (b *budget) affordsDial() bool {
-	if !b.affords(0.5) {
+// affordsHandshake charges for one, if there is room.
+func (b *budget) affordsHandshake() bool {
+	if b.tokens < 0 {
 		return false
 	}
 	b.charge(handshakeCost)
@@ -72,10 +75,4 @@ func (b *budget) affordsDial() bool {
 }
 
 // Admit reports whether the budget has room for the handshake of a player that is dialling this one.
-func (o *Overlay) Admit() bool {
-	if !o.crowd.affords(0) {
-		return false
-	}
-	o.crowd.charge(handshakeCost)
-	return true
-}
+func (o *Overlay) Admit() bool { return o.crowd.affordsHandshake() }

@@ -17,6 +17,8 @@ const (
 	minNeighbors = 6
 	// crowdOffers is the most players named at once to, or by, a player at its limit.
 	crowdOffers = 8
+	// swapPause is the least time between two strangers dialled by a player at its limit.
+	swapPause = 2 * time.Second
 	// fullPause is how long a player that had no room is left alone.
 	fullPause = 20 * time.Second
 )
@@ -31,6 +33,7 @@ type crowd struct {
 	// batch is how many more dials may start before batchEnd.
 	batch    int
 	batchEnd time.Duration
+	nextSwap time.Duration
 	// reach is wire.Unlimited unless the limit is reached.
 	reach    uint8
 	reviewed time.Duration
@@ -48,6 +51,19 @@ func newCrowd(config *Config, now time.Duration) crowd {
 func (c *crowd) full() bool { return c.reach != wire.Unlimited }
 
 func (c *crowd) limited() bool { return c.full() || c.rate > 0 }
+
+// effectiveAoI ends at the limit's reach, or at the nearest player that the limits have kept unlinked.
+func (o *Overlay) effectiveAoI() float64 {
+	radius := o.radius(o.crowd.reach)
+	if here := o.here(); o.crowd.limited() {
+		for _, p := range o.hints {
+			if p.located && !p.departed {
+				radius = min(radius, p.motionAt(o.now).Pos.Dist(here))
+			}
+		}
+	}
+	return radius
+}
 
 // radius turns a reach into metres.
 func (o *Overlay) radius(reach uint8) float64 { return o.aoi * float64(reach) / wire.Unlimited }
@@ -67,7 +83,7 @@ func (o *Overlay) hasRoomFor(p *peer) bool {
 		return false
 	}
 	if c.full() {
-		return c.dials < 2 && p.motionAt(o.now).Pos.Dist(here)+o.swapMargin() < o.radius(c.reach)
+		return o.now >= c.nextSwap && p.motionAt(o.now).Pos.Dist(here)+o.swapMargin() < o.radius(c.reach)
 	}
 	return c.near+c.dials < c.limit
 }

@@ -45,6 +45,9 @@ type discovery struct {
 // exchanges reports whether p is a binding neighbour in either direction.
 func exchanges(p *peer) bool { return p.roles.Has(wire.RoleBinding) || p.flags&wire.WantsBinding != 0 }
 
+// affordsDiscovery keeps the binding exchange going on any budget, since it holds the mesh together.
+func (o *Overlay) affordsDiscovery(p *peer) bool { return exchanges(p) || o.crowd.affords(1) }
+
 func (o *Overlay) canAsk() bool { return o.asks && !o.join.seeking }
 
 // mustAsk reports whether a query to p is worth a packet of its own.
@@ -72,7 +75,7 @@ func (o *Overlay) mayAsk(p *peer) bool {
 // addDiscovery adds a query, waiting offers and gossip to the message for p, as far as room bytes allow.
 func (o *Overlay) addDiscovery(p *peer, room int) {
 	m := &o.out
-	if size := len(o.peers) + updateRoom/4; !m.Has(wire.HasBye) && room >= size && o.mayAsk(p) && o.crowd.affords(1) {
+	if size := len(o.peers) + updateRoom/4; !m.Has(wire.HasBye) && room >= size && o.mayAsk(p) && o.affordsDiscovery(p) {
 		m.Parts |= wire.HasQuery
 		m.Query, p.asked = *o.query(), o.now
 		room -= size
@@ -130,7 +133,7 @@ func (o *Overlay) courseKey(p *peer) uint64 {
 
 // receiveQuery queues the players that p lacks: those that will come near it, and a closer one per quadrant.
 func (o *Overlay) receiveQuery(p *peer, query *wire.Query) {
-	if !o.crowd.affords(1) {
+	if !o.affordsDiscovery(p) {
 		return
 	}
 	asker := p.motionAt(o.now)

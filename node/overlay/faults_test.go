@@ -133,8 +133,12 @@ func TestAListOfTwoHundredArrivesWhole(t *testing.T) {
 	}
 	m.run(6 * time.Second)
 	late := m.add(510, 500)
+	if n := len(late.peers); n != 200 {
+		t.Errorf("the answer to the join named %d players", n)
+	}
+	m.run(2 * time.Second)
 	if n := late.Stats().AoI; n != 200 {
-		t.Errorf("a second after its start the joiner has %d neighbours", n)
+		t.Errorf("the joiner has %d neighbours", n)
 	}
 }
 

@@ -69,7 +69,11 @@ func (o *Overlay) learn(from *peer, e *wire.Entry, latency time.Duration) *peer 
 	}
 	readdressed := p != nil && !bytes.Equal(p.addr, e.Addr)
 	if p == nil || p.departed || readdressed {
-		if len(o.hints) >= maxHints || !from.introductions.take(o.now, introductionRate, introductionBurst) {
+		burst := float64(introductionBurst)
+		if o.in.Has(wire.HasAnswer) && o.isOwnJoin(o.in.Answer.Nonce) {
+			burst += wire.MaxEntries
+		}
+		if len(o.hints) >= maxHints || !from.introductions.take(o.now, introductionRate, burst) {
 			o.stats.Throttled++
 			return nil
 		}
@@ -139,8 +143,9 @@ func (o *Overlay) dialPaced(p *peer) {
 	if o.now >= c.batchEnd {
 		c.batchEnd, c.batch = o.now+batchTime, max(minBatch, len(o.peers)*3/5)
 	}
-	if c.batch > 0 && o.dial(p) {
+	if c.batch > 0 && c.affords(0) && o.dial(p) {
 		c.batch--
+		c.nextSwap = o.now + swapPause
 	}
 }
 
@@ -149,7 +154,7 @@ func (o *Overlay) dial(p *peer) bool {
 	if p.conn != nil || p.dialing {
 		return true
 	}
-	if len(p.addr) == 0 || o.crowd.dials >= maxDials || !o.crowd.affordsDial() {
+	if len(p.addr) == 0 || o.crowd.dials >= maxDials || !o.crowd.affordsHandshake() {
 		return false
 	}
 	p.dialing = true

@@ -22,6 +22,9 @@ const (
 	viewLeave = 1.1
 	// bufferHysteresis does the same for the buffer, as a share of the AoI radius.
 	bufferHysteresis = 0.03
+	// A turn every restlessTurns, over restlessMemory, makes a player wholly restless.
+	restlessTurns  = 5 * time.Second
+	restlessMemory = time.Minute
 )
 
 // timing sizes the buffer from the round trips measured on new links.
@@ -34,6 +37,10 @@ type timing struct {
 	handshake float64
 	// speed is the player's own at the last step.
 	speed float64
+	// restless runs from 0, for a player that holds its course, to 1 for one that turns every few seconds.
+	// Players of one game move alike, so it says how far any prediction can be trusted.
+	restless float64
+	turned   bool
 }
 
 func newTiming() (t timing) {
@@ -49,7 +56,22 @@ func (t *timing) observe(rtt time.Duration) {
 	} else {
 		t.rtt += (rtt - t.rtt) / 16
 	}
-	t.lookahead, t.handshake = lookaheadBase+3*t.rtt, seconds(turnReaction+2*t.rtt)
+	t.update()
+}
+
+// step follows the player's own movement.
+func (t *timing) step(speed float64) {
+	t.restless *= 1 - float64(StepInterval)/float64(restlessMemory)
+	if t.turned {
+		t.restless = min(t.restless+float64(restlessTurns)/float64(restlessMemory), 1)
+	}
+	t.speed, t.turned = speed, false
+	t.update()
+}
+
+func (t *timing) update() {
+	t.lookahead = time.Duration(float64(lookaheadBase+3*t.rtt) * (1 - t.restless/2))
+	t.handshake = seconds(turnReaction+2*t.rtt) * (1 + t.restless)
 }
 
 // pace is the speed to allow for. Even a player that stands still may start to cross its AoI in 20 s.
@@ -77,7 +99,7 @@ func (o *Overlay) inBuffer(p *peer, within time.Duration, extra float64) bool {
 // classify predicts where each neighbour is, and whether it is in the buffered AoI.
 func (o *Overlay) classify() {
 	self := o.heading()
-	o.timing.speed = o.self.motion.Vel.Len()
+	o.timing.step(o.self.motion.Vel.Len())
 	for _, p := range o.linked {
 		if p.placed {
 			o.classifyPeer(p, self)

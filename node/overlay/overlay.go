@@ -58,6 +58,7 @@ type Overlay struct {
 	in, out     wire.Message
 	encoded     []byte
 	sharedAddrs []byte
+	screened    []byte
 	tree        quadtree.Tree[*peer]
 	ranked      []*peer
 }

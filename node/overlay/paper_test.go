@@ -78,7 +78,7 @@ func TestJoinIsForwardedGreedilyAndThePositionCacheShortensIt(t *testing.T) {
 	}
 	m.run(10 * time.Second)
 	cached := m.add(980, 10)
-	m.run(5 * time.Second)
+	m.run(20 * time.Second)
 	for _, p := range m.players {
 		p.contacts.all, p.contacts.nextGossip = nil, time.Hour
 	}

@@ -95,6 +95,7 @@ func (o *Overlay) welcome(p *peer) {
 
 func (o *Overlay) receiveParts(p *peer, latency time.Duration, reliable bool) {
 	m := &o.in
+	o.screenAddresses(p)
 	if m.Has(wire.HasOffers) {
 		o.receiveOffers(p, m.Offers, latency)
 	}
@@ -118,6 +119,26 @@ func (o *Overlay) receiveParts(p *peer, latency time.Duration, reliable bool) {
 	}
 	if m.Has(wire.HasBye) && p.conn != nil {
 		o.receiveBye(p, m.Bye)
+	}
+}
+
+// screenAddresses drops what a peer had no business to name, such as a private address from the Internet.
+// Passed on, it would look like this player's own word.
+func (o *Overlay) screenAddresses(p *peer) {
+	m := &o.in
+	o.screened = o.screened[:0]
+	screen := func(e *wire.Entry) {
+		start := len(o.screened)
+		o.screened = p.conn.link.AppendShareable(o.screened, e.Addr)
+		e.Addr = o.screened[start:]
+	}
+	for _, list := range [...][]wire.Entry{m.Offers, m.Contacts} {
+		for i := range list {
+			screen(&list[i])
+		}
+	}
+	if m.Has(wire.HasSeek) {
+		screen(&m.Seek.Origin)
 	}
 }
 

@@ -31,7 +31,9 @@ type route struct {
 	from, next *peer
 	sent, done bool
 	revisited  bool
-	deadline   time.Duration
+	// twin marks a second copy, which the first one's acknowledgement does not end.
+	twin     bool
+	deadline time.Duration
 	// tried holds the keys of next hops that stayed silent.
 	tried []uint64
 }
@@ -80,7 +82,7 @@ func (o *Overlay) receiveSeek(from *peer, seek *wire.Seek, latency time.Duration
 
 func (o *Overlay) receiveAck(from *peer, nonce uint32) {
 	for _, r := range o.routing.routes {
-		if r.seek.Nonce == nonce && !r.done && (r.next == from || slices.Contains(r.tried, from.key)) {
+		if r.seek.Nonce == nonce && !r.done && (r.next == from || (!r.twin && slices.Contains(r.tried, from.key))) {
 			r.done = true
 			if r.from == nil && o.isOwnJoin(nonce) {
 				o.joinTaken()
@@ -121,6 +123,7 @@ func (o *Overlay) forward(r *route) {
 	if r.seek.Hops < maxHops && len(r.tried) < maxTries-1 {
 		if next := o.nextHop(r); next != nil {
 			o.handOver(r, next)
+			o.splitIfContested(r)
 			return
 		}
 	}
@@ -139,6 +142,17 @@ func (o *Overlay) forward(r *route) {
 	}
 	o.handOver(r, origin)
 	r.deadline = o.now + DialTimeout
+}
+
+// splitIfContested guards against a peer that swallows joins by claiming their place, such as a spawn point:
+// where the next hop is right on the spot, a copy goes the next best way.
+func (o *Overlay) splitIfContested(r *route) {
+	onTheSpot := r.next.placed && r.next.pos.Dist(r.origin(o.now).Motion.Pos) < o.aoi/10
+	if r.seek.Goal == wire.GoalPlace && len(r.tried) == 0 && onTheSpot {
+		twin := &route{seek: r.seek, at: r.at, from: r.from, revisited: r.revisited, tried: []uint64{r.next.key}, twin: true}
+		o.routing.routes = append(o.routing.routes, twin)
+		o.forward(twin)
+	}
 }
 
 func (r *route) origin(now time.Duration) wire.Entry {

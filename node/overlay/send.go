@@ -53,7 +53,7 @@ func (o *Overlay) sendUpdates() {
 			p.told.flags&wants == 0 && o.flagsFor(p)&wants != 0,
 			p.told.flags&wire.Seeking != 0 && !o.join.seeking:
 			o.send(p, false)
-		case p.roles == 0 || !o.crowd.affords(p.dist/o.aoi):
+		case !p.placed || (p.roles == 0 && !o.predicts) || !o.crowd.affords(p.dist/o.aoi):
 		case !o.predicts || o.mustAsk(p):
 			o.send(p, false)
 		case o.mispredicts(p, ahead) || o.lostCorrection(p):
@@ -66,7 +66,7 @@ func (o *Overlay) sendUpdates() {
 func (o *Overlay) sendCorrections() {
 	ahead := o.heading().After(correctionLead).Pos
 	for _, p := range o.linked {
-		if p.roles != 0 && o.now-p.told.at >= minCorrectionGap && o.mispredicts(p, ahead) && o.crowd.affords(p.dist/o.aoi) {
+		if p.placed && o.now-p.told.at >= minCorrectionGap && o.mispredicts(p, ahead) && o.crowd.affords(p.dist/o.aoi) {
 			o.correct(p)
 		}
 	}

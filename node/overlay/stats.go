@@ -52,6 +52,6 @@ func (o *Overlay) Stats() Stats {
 			}
 		}
 	}
-	s.EffectiveAoI, s.AwarenessEstimate = o.radius(o.crowd.reach), o.awareness.estimate()
+	s.EffectiveAoI, s.AwarenessEstimate = o.effectiveAoI(), o.awareness.estimate()
 	return s
 }
