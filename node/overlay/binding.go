@@ -112,7 +112,7 @@ func (o *Overlay) dialBetterBindings() {
 			continue
 		}
 		current := o.bindingDistance(quadtree.Quadrant(q))
-		if o.crowd.full() && match.Pos.Dist(o.here())+o.swapMargin() > current {
+		if o.crowd.limited() && match.Pos.Dist(o.here())+o.swapMargin() > current {
 			continue
 		}
 		if math.IsInf(current, 1) || o.staysBinding(p) {

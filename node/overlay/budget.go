@@ -24,7 +24,7 @@ const (
 type budget struct {
 	rate, burst, tokens float64
 	refilled            time.Duration
-	// steps counts the steps since the last review, and overdrawn those that began in debt.
+	// steps counts the steps since the last review, and overdrawn those that left nothing even for the nearest.
 	steps, overdrawn int
 }
 
@@ -39,11 +39,11 @@ func (b *budget) top(now time.Duration) {
 
 // refill is top, once a step.
 func (b *budget) refill(now time.Duration) {
-	b.top(now)
 	b.steps++
-	if b.rate > 0 && b.tokens < 0 {
+	if !b.affords(0.1) {
 		b.overdrawn++
 	}
+	b.top(now)
 }
 
 // takeOverdrawn reports whether the budget was spent for most of the time since the last call.

@@ -29,7 +29,8 @@ var (
 
 const (
 	// entryRoom is the longest encoding of an entry, less its address.
-	entryRoom = 52
+	entryRoom    = 52
+	thriftyEvery = time.Second
 	// courseSteps is how many velocities courseKey tells apart, from standing to one AoI radius a second.
 	courseSteps  = 20
 	arrivalQuiet = 2 * time.Second
@@ -40,13 +41,17 @@ type discovery struct {
 	query   wire.Query
 	builtAt time.Duration
 	built   bool
+	// nextThrifty spaces out queries and answers while the budget is short.
+	nextThrifty time.Duration
 }
 
 // exchanges reports whether p is a binding neighbour in either direction.
 func exchanges(p *peer) bool { return p.roles.Has(wire.RoleBinding) || p.flags&wire.WantsBinding != 0 }
 
-// affordsDiscovery keeps the binding exchange going on any budget, since it holds the mesh together.
-func (o *Overlay) affordsDiscovery(p *peer) bool { return exchanges(p) || o.crowd.affords(1) }
+// affordsDiscovery favours the binding exchange on a tight budget, since it holds the mesh together.
+func (o *Overlay) affordsDiscovery(p *peer) bool {
+	return o.crowd.affords(1) || (exchanges(p) && o.crowd.affords(0) && o.now >= o.discovery.nextThrifty)
+}
 
 func (o *Overlay) canAsk() bool { return o.asks && !o.join.seeking }
 
@@ -79,6 +84,7 @@ func (o *Overlay) addDiscovery(p *peer, room int) {
 		m.Parts |= wire.HasQuery
 		m.Query, p.asked = *o.query(), o.now
 		room -= size
+		o.discovery.nextThrifty = o.now + thriftyEvery
 	}
 	if !o.asks && exchanges(p) && !m.Has(wire.HasGame) {
 		o.queueBindingList(p)
@@ -136,6 +142,7 @@ func (o *Overlay) receiveQuery(p *peer, query *wire.Query) {
 	if !o.affordsDiscovery(p) {
 		return
 	}
+	o.discovery.nextThrifty = o.now + thriftyEvery
 	asker := p.motionAt(o.now)
 	buffered := o.aoi + o.buffer(asker.Vel.Len())
 	slack, room := o.aoi*offerSlack, wire.MaxEntries-len(query.Binding)

@@ -22,6 +22,8 @@ const (
 	viewLeave = 1.1
 	// bufferHysteresis does the same for the buffer, as a share of the AoI radius.
 	bufferHysteresis = 0.03
+	// slowestRTT bounds what the buffer allows for. Beyond it the cause is often overload, which more links would feed.
+	slowestRTT = 500 * time.Millisecond
 	// A turn every restlessTurns, over restlessMemory, makes a player wholly restless.
 	restlessTurns  = 5 * time.Second
 	restlessMemory = time.Minute
@@ -51,7 +53,7 @@ func newTiming() (t timing) {
 }
 
 func (t *timing) observe(rtt time.Duration) {
-	if rtt = min(rtt, time.Second); rtt > t.rtt {
+	if rtt = min(rtt, slowestRTT); rtt > t.rtt {
 		t.rtt += (rtt - t.rtt) / 4
 	} else {
 		t.rtt += (rtt - t.rtt) / 16
