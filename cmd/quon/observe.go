@@ -1,11 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -54,12 +52,9 @@ func newObserveCommand() *cobra.Command {
 			return badInput(fmt.Errorf("--duration %v is negative", duration))
 		}
 		c.Log = logger()
-		listener, err := net.Listen("tcp", cmp.Or(httpAddr, daemon.DefaultHTTP))
-		if err != nil && httpAddr == "" {
-			listener, err = net.Listen("tcp", "127.0.0.1:0")
-		}
+		listener, err := daemon.ListenHTTP(httpAddr, c.Log)
 		if err != nil {
-			return badInput(fmt.Errorf("--http: %w", err))
+			return badInput(err)
 		}
 		page, _ := daemon.URL(listener.Addr().String()) // a listener's own address is well formed
 		c.Log.Info("live map at " + page + "/")

@@ -126,11 +126,10 @@ func testFarNode(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer far.Kill()
-	watch(t, Config{Listen: anyLoopbackPort, Join: []string{far.JoinLine()}}).until("a request", func(seen) bool { return len(asked) > 0 })
-	// Only its answers are delayed, so the round trip is 300 ms.
-	if after := <-asked; after > lead-140*time.Millisecond {
-		t.Errorf("asked to wait %v of a lead of %v", after, lead)
-	}
+	// Only what it sends is delayed, so the round trip is 300 ms. The first request may come before that is measured.
+	watch(t, Config{Listen: anyLoopbackPort, Join: []string{far.JoinLine()}}).until("a request 150 ms early", func(seen) bool {
+		return len(asked) > 0 && (lead-150*time.Millisecond-<-asked).Abs() < 25*time.Millisecond
+	})
 }
 
 func testRefusals(t *testing.T) {

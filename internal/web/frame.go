@@ -15,6 +15,8 @@ type Frame struct {
 	Scorer *truth.Scorer
 	// Second's Time must grow from frame to frame.
 	Second result.Second
+	// Overloaded says that a swarm is behind real time.
+	Overloaded bool
 
 	// Unreachable lists the nodes that did not answer an observer. A swarm has none.
 	Unreachable []Unreachable
@@ -42,6 +44,7 @@ type figures struct {
 	HopLatency       float64 `json:"hop_latency_s"`
 	Unreachable      int     `json:"unreachable_nodes"`
 	SilentAddresses  int     `json:"silent_join_addresses"`
+	Overloaded       bool    `json:"overloaded"`
 }
 
 func (f *Frame) figures() figures {
@@ -50,6 +53,6 @@ func (f *Frame) figures() figures {
 		Time: s.Time, Nodes: s.Nodes, Components: s.Components,
 		Connectedness: s.Connectedness, LargestComponent: s.LargestComponent, Awareness: s.Awareness,
 		AoINeighbors: s.AoINeighbors, Drift: s.Drift, SentBytes: s.SentBytes.Mean, HopLatency: s.HopLatency,
-		Unreachable: len(f.Unreachable), SilentAddresses: f.SilentAddresses,
+		Unreachable: len(f.Unreachable), SilentAddresses: f.SilentAddresses, Overloaded: f.Overloaded,
 	}
 }

@@ -8,7 +8,7 @@ const shownSeconds = 180;
 // Rounds down, so that only a perfect share reads 100%.
 const percent = (share) => `${Math.floor(share * 1000 + 1e-9) / 10}%`;
 const kilobytes = (bytes) => `${(bytes / 1000).toFixed(1)} kB/s`;
-const milliseconds = (seconds) => `${(seconds * 1000).toFixed(seconds < 0.01 ? 1 : 0)} ms`;
+const delay = (seconds) => seconds >= 1 ? `${seconds.toFixed(1)} s` : `${(seconds * 1000).toFixed(seconds < 0.01 ? 1 : 0)} ms`;
 
 // A share's axis closes in on 100%, where the differences that matter are.
 const shareAxis = (values) => [1 - Math.min(1, roundUp(Math.max(0.0499, 1 - Math.min(...values)))), 1];
@@ -29,7 +29,7 @@ const metrics = [
   },
   {
     title: "Hop latency", colour: "#a78bfa", key: "hop_latency_s",
-    format: milliseconds, axis: amountAxis(0.001), note: () => "mean, one way",
+    format: delay, axis: amountAxis(0.001), note: () => "one way",
   },
 ];
 
@@ -47,7 +47,7 @@ export function drawCharts(history) {
   for (const { metric, value, canvas, note, range } of cards) {
     const keys = metric.also ? [metric.also, metric.key] : [metric.key];
     const [low, high] = metric.axis(keys.flatMap((key) => history.map((figures) => figures[key])));
-    value.textContent = metric.format(now[metric.key]);
+    value.textContent = now[metric.key] || metric.axis === shareAxis ? metric.format(now[metric.key]) : "–";
     note.textContent = metric.note(now);
     range.textContent = `${parseFloat(metric.format(low))}–${metric.format(high).replace(".0", "")}`;
     plot(canvas, history, keys, metric.colour, low, high);

@@ -16,6 +16,7 @@ export function describeMesh({ figures, world, aoi, activities, activity, flags 
   const { unreachable_nodes: nodes, silent_join_addresses: addresses } = figures;
   warn("nodes", nodes ? `${plural(nodes, "node")} could not be reached: crashed, or cut off from the observer.` : "");
   warn("addresses", addresses ? `No answer from ${plural(addresses, "join address", "join addresses")}.` : "");
+  warn("load", figures.overloaded ? "This machine cannot keep up, so the figures describe it and not the protocol." : "");
   warn("split", figures.components > 1 ? `The mesh is split into ${figures.components} parts.` : "");
 
   const players = activities.map(() => 0);
