@@ -7,7 +7,7 @@ import (
 	"github.com/quon/quon/node/wire"
 )
 
-var (
+const (
 	// courseSmoothing is the time over which small swerves are averaged out of the velocity that others
 	// predict with: a player that jostles in a group holds its course far better than its heading.
 	courseSmoothing = 1500 * time.Millisecond

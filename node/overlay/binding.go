@@ -10,7 +10,7 @@ import (
 
 // A hint is dialled as a binding neighbour only if it is the nearest of its quadrant at both of these
 // times from now. One that would hold the role for a moment is not worth a handshake.
-var (
+const (
 	bindingFrom  = 1 * time.Second
 	bindingUntil = 5 * time.Second
 )

@@ -93,7 +93,7 @@ type preset struct {
 	// heals looks for islands, and retries lost neighbours.
 	heals bool
 	// bufferSpeeds is how many times a player's speed the buffer allows for. With prediction it only has
-	// to cover one player's turn; without, two players heading at each other.
+	// to cover one player's turn; without, most of two players heading at each other.
 	bufferSpeeds float64
 	// bindEvery is the time between choices of binding neighbours.
 	bindEvery time.Duration
@@ -103,5 +103,5 @@ type preset struct {
 
 var (
 	adaptive = preset{predicts: true, asks: true, heals: true, bufferSpeeds: 1, bindEvery: 3 * StepInterval, leaveList: 12}
-	paper    = preset{bufferSpeeds: 2, bindEvery: StepInterval, leaveList: wire.MaxEntries - 4}
+	paper    = preset{bufferSpeeds: 1.5, bindEvery: StepInterval, leaveList: wire.MaxEntries - 4}
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/quon/quon/quadtree"
 )
 
-var (
+const (
 	// askBindingEvery and askOthersEvery are the least times between queries that ride on other messages.
 	askBindingEvery = 1500 * time.Millisecond
 	askOthersEvery  = 5 * time.Second
@@ -23,16 +23,16 @@ var (
 	// hintRefresh is how long a hint counts as known before a fresher one is welcome.
 	hintRefresh = 5 * time.Second
 	// relayAge is the oldest hearsay that is passed on.
-	relayAge    = 6 * time.Second
+	relayAge = 6 * time.Second
+	// An offer gets a packet of its own if its receiver would dial within urgentSlack.
 	urgentSlack = 2 * time.Second
-)
 
-const (
 	// entryRoom is the longest encoding of an entry, less its address.
 	entryRoom    = 52
 	thriftyEvery = time.Second
 	// courseSteps is how many velocities courseKey tells apart, from standing to one AoI radius a second.
-	courseSteps  = 20
+	courseSteps = 20
+	// arrivalQuiet is how long a new neighbour that is still joining is not offered to others.
 	arrivalQuiet = 2 * time.Second
 )
 

@@ -29,6 +29,9 @@ type gameSequence struct {
 	nextReliable, nextUnreliable uint16
 	early                        []wire.Game
 	earlyBytes                   int
+	// skipped is set when a reliable broadcast passed the peer by, and following once one of its own has
+	// been delivered since it came into view.
+	skipped, following bool
 }
 
 func checkSize(data []byte, reliable bool) error {
@@ -52,9 +55,14 @@ func (o *Overlay) Broadcast(now time.Duration, data []byte, reliable bool) (copi
 	o.now = now
 	o.crowd.top(now)
 	for _, p := range o.linked {
-		if o.hears(p) && o.sendGame(p, data, reliable) {
+		if !o.hears(p) {
+			p.game.skipped = p.game.skipped || reliable
+			continue
+		}
+		if o.sendGame(p, wire.Game{Data: data, Resumed: reliable && p.game.skipped}, reliable) {
 			copies++
 		}
+		p.game.skipped = p.game.skipped && !reliable
 	}
 	return copies, nil
 }
@@ -70,18 +78,19 @@ func (o *Overlay) Send(now time.Duration, to wire.ID, data []byte, reliable bool
 	if p == nil || (p.roles == 0 && !p.inView) {
 		return fmt.Errorf("%s is %w", to, ErrNotNeighbor)
 	}
-	if !o.sendGame(p, data, reliable) && reliable {
+	if !o.sendGame(p, wire.Game{Data: data}, reliable) && reliable {
 		return ErrBacklog
 	}
 	return nil
 }
 
-func (o *Overlay) sendGame(p *peer, data []byte, reliable bool) bool {
+func (o *Overlay) sendGame(p *peer, game wire.Game, reliable bool) bool {
 	seq := &p.game.sentUnreliable
 	if reliable {
 		seq = &p.game.sentReliable
 	}
-	o.out.Game = wire.Game{Seq: *seq, Data: data}
+	game.Seq = *seq
+	o.out.Game = game
 	*seq++
 	if !reliable && !o.crowd.affords(p.dist/o.aoi) {
 		o.stats.OverBudget++
@@ -102,7 +111,8 @@ func (o *Overlay) receiveGame(p *peer, game wire.Game, reliable bool, latency ti
 		return
 	}
 	if game.Seq != g.nextReliable {
-		g.early = append(g.early, wire.Game{Seq: game.Seq, Data: slices.Clone(game.Data)})
+		game.Data = slices.Clone(game.Data)
+		g.early = append(g.early, game)
 		if g.earlyBytes += len(game.Data) + wire.MaxUnreliable; g.earlyBytes > maxEarlyBytes {
 			o.stats.Malformed++
 			o.closeSession(p) // the application sees a leave rather than a gap
@@ -111,7 +121,12 @@ func (o *Overlay) receiveGame(p *peer, game wire.Game, reliable bool, latency ti
 	}
 	for {
 		g.nextReliable++
+		// At the edge the two sides may disagree on who is in view. Between an enter and a leave there is no gap.
+		if game.Resumed && g.following {
+			o.hide(p)
+		}
 		o.deliver(p, game.Data, true, latency, 0)
+		g.following = true
 		i := slices.IndexFunc(g.early, func(early wire.Game) bool { return early.Seq == g.nextReliable })
 		if i < 0 {
 			return

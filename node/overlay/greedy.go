@@ -9,7 +9,7 @@ import (
 )
 
 // shortcutGain is how many AoI radii a contact must save to be worth the handshake.
-var shortcutGain = 5.0
+const shortcutGain = 5
 
 // nextHop returns the player nearest the seek's origin, or nil if that is this one.
 func (o *Overlay) nextHop(r *route) *peer {

@@ -11,16 +11,15 @@ import (
 // DialTimeout is how long the driver gives a dial.
 const DialTimeout = 3 * time.Second
 
-var (
+const (
 	// hintLifetime is how long after a player was last heard by anybody that hearsay of it counts.
 	hintLifetime = 12 * time.Second
 	// dialStagger delays the higher ID of a pair, so that the two seldom dial each other at once.
 	dialStagger = 700 * time.Millisecond
-)
 
-const (
-	maxHints  = 2048
-	maxDials  = 192
+	maxHints = 2048
+	maxDials = 192
+	// A wave of dials starts with minBatch, or three fifths of it, and goes on after batchTime.
 	minBatch  = 16
 	batchTime = 1200 * time.Millisecond
 	// redialPause follows a link that the other side closed.

@@ -7,15 +7,14 @@ import (
 	"github.com/quon/quon/node/wire"
 )
 
-var (
+const (
 	// linger keeps a link that neither side needs, in case one soon does again.
 	linger = 2 * time.Second
 	// turnReaction is the time to notice a turn and start dialling; the handshake comes on top.
-	turnReaction  = 800 * time.Millisecond
+	turnReaction = 800 * time.Millisecond
+	// lookaheadBase, with three round trips, is how long before a predicted meeting a link is opened.
 	lookaheadBase = 1200 * time.Millisecond
-)
 
-const (
 	// A player enters the application's view at viewEnter times the AoI radius and leaves at viewLeave,
 	// so that one idling on the edge does not flicker.
 	viewEnter = 1.02

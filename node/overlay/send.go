@@ -7,17 +7,15 @@ import (
 	"github.com/quon/quon/node/wire"
 )
 
-var (
+const (
 	// tolerance is the prediction error, in metres, at which a neighbour in the AoI gets a correction.
-	// Mean drift comes to about a third of it.
+	// In a jostling group, mean drift comes to about a quarter of it.
 	tolerance = 0.45
 	// toleranceSlope adds to it for each metre that a neighbour is outside the AoI.
 	toleranceSlope = 0.25
 	// correctionLead looks ahead by the time that a correction needs to be sent and to arrive.
 	correctionLead = 200 * time.Millisecond
-)
 
-const (
 	// minCorrectionGap bounds the rate to one neighbour, however often the application turns.
 	minCorrectionGap = 80 * time.Millisecond
 	// lossWatch is how long after a correction a packet lost on its link means sending it again.

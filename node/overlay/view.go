@@ -74,7 +74,7 @@ func (o *Overlay) describe(kind EventKind, p *peer) {
 }
 
 func (o *Overlay) show(p *peer) {
-	p.inView = true
+	p.inView, p.game.following = true, false
 	o.describe(Enter, p)
 }
 

@@ -71,7 +71,7 @@ func (m *Message) Append(b []byte, sizes *Sizes) []byte {
 		case HasContacts:
 			b = appendEntries(b, m.Contacts)
 		case HasGame:
-			b = appendBytes(binary.AppendUvarint(b, uint64(m.Game.Seq)), m.Game.Data)
+			b = m.Game.append(b)
 		case HasSeek:
 			b = m.Seek.append(b)
 		case HasAck:
@@ -108,7 +108,7 @@ func (m *Message) Parse(b []byte) error {
 		case HasContacts:
 			m.Contacts = parseEntries(&r, m.Contacts)
 		case HasGame:
-			m.Game = Game{Seq: uint16(r.uvarint(1<<16 - 1)), Data: r.bytes(MaxReliable)}
+			m.Game.parse(&r)
 		case HasSeek:
 			m.Seek.parse(&r)
 		case HasAck:
@@ -129,8 +129,23 @@ func (m *Message) Parse(b []byte) error {
 // Game is a payload of the application.
 type Game struct {
 	// Seq counts the session's reliable or unreliable messages, each on their own, and wraps.
-	Seq  uint16
-	Data []byte
+	Seq uint16
+	// Resumed says that the receiver was out of the sender's AoI for some reliable broadcasts before this one.
+	Resumed bool
+	Data    []byte
+}
+
+func (g *Game) append(b []byte) []byte {
+	head := uint64(g.Seq) << 1
+	if g.Resumed {
+		head |= 1
+	}
+	return appendBytes(binary.AppendUvarint(b, head), g.Data)
+}
+
+func (g *Game) parse(r *reader) {
+	head := r.uvarint(1<<17 - 1)
+	*g = Game{Seq: uint16(head >> 1), Resumed: head&1 == 1, Data: r.bytes(MaxReliable)}
 }
 
 // Answer ends a Seek. The offers beside it are the seeker's neighbours, as far as the sender knows them.

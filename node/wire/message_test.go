@@ -22,7 +22,7 @@ func fullMessage() *Message {
 		Update: Update{State{someMotion, Unlimited}, WantsAoI | Probe, 65535},
 		Query:  Query{Binding: [4]float64{0, 64, 96, math.Inf(1)}},
 		Offers: []Entry{someEntry, someEntry}, Contacts: []Entry{someEntry},
-		Game: Game{Seq: 300, Data: []byte("hello")}, Seek: Seek{Nonce: 7, Origin: someEntry, Hops: 3, Goal: GoalQuadrant + 3},
+		Game: Game{Seq: 300, Resumed: true, Data: []byte("hello")}, Seek: Seek{Nonce: 7, Origin: someEntry, Hops: 3, Goal: GoalQuadrant + 3},
 		Ack: 9, Hello: Hello{Session: 1, Serial: 2, World: 1000.1, AoI: 50}, Meta: []byte{1, 'a', 0},
 		Answer: Answer{Nonce: 5, Hops: 6}, Bye: ByeFull,
 	}
@@ -65,7 +65,7 @@ func TestImpossiblePositionsAreMalformed(t *testing.T) {
 }
 
 func TestLargestUnreliablePayloadFitsADatagram(t *testing.T) {
-	m := Message{Parts: HasUpdate | HasGame, Update: Update{State: someEntry.State}, Game: Game{math.MaxUint16, make([]byte, MaxUnreliable)}}
+	m := Message{Parts: HasUpdate | HasGame, Update: Update{State: someEntry.State}, Game: Game{math.MaxUint16, true, make([]byte, MaxUnreliable)}}
 	if n := len(m.Append(nil, new(Sizes))); n > MaxDatagram {
 		t.Errorf("it takes %d bytes of %d", n, MaxDatagram)
 	}
