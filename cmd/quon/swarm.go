@@ -1,11 +1,12 @@
+//go:build !nolab
+
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -41,9 +42,9 @@ func newSwarmCommand() *cobra.Command {
 				options.Remote = experiment.NewRemote()
 				live := monitor.New(options.Remote, guard.Policy{})
 				options.OnSecond = live.Publish
-				server := &http.Server{Handler: live.Handler(), ReadHeaderTimeout: 10 * time.Second}
-				go func() { _ = server.Serve(listener) }() // it ends only when closed
-				defer server.Close()
+				ctx, stop := context.WithCancel(cmd.Context())
+				defer stop()
+				go func() { _ = guard.Serve(ctx, listener, live.Handler()) }() // the run is worth finishing without its map
 				fmt.Fprintf(cmd.ErrOrStderr(), "Live map: http://%s/\n", listener.Addr())
 			}
 			return flags.execute(cmd, plan, swarm.New, 1, options)

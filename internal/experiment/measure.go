@@ -6,6 +6,7 @@ import (
 
 	"github.com/quon/quon/internal/result"
 	"github.com/quon/quon/internal/truth"
+	"github.com/quon/quon/internal/web"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/workload"
 )
@@ -56,7 +57,7 @@ func (r *run) beginMeasuring() {
 }
 
 // sample scores the mesh as it is now.
-func (r *run) sample() result.Second {
+func (r *run) sample() web.Frame {
 	m := &r.measure
 	m.views = slices.Grow(m.views[:0], len(r.members))[:len(r.members)]
 	for i, member := range r.members {
@@ -70,11 +71,12 @@ func (r *run) sample() result.Second {
 	second.Time, second.HopLatency = (r.planned - r.warmup).Seconds(), m.hops.takeRecentMean()
 	second.SentBytes, second.SentPackets = bytes, packets
 	m.series, m.sampled = append(m.series, second), r.now
-	if r.engine.Overloaded() {
+	overloaded := r.engine.Overloaded()
+	if overloaded {
 		m.overloaded++
 	}
 	r.joins.index(r.members, m.views)
-	return second
+	return web.Frame{World: r.cast.World(), AoI: r.scenario.World.AoI, Views: m.views, Scorer: &m.scorer, Second: second, Overloaded: overloaded}
 }
 
 // sampleRates reads every node's counters, those of nodes that stopped since the last sample too.
@@ -136,7 +138,7 @@ func (r *run) summarize() result.Result {
 	res.SentBytes.Mean, res.SentPackets.Mean = rate(m.total.SentBytes), rate(m.total.SentPackets)
 	res.Messages, res.PayloadBytes, res.Dials = rate(m.total.Messages), rate(m.total.PayloadBytes), rate(m.total.Dials)
 	if m.total.ReadyTime > 0 {
-		res.AwarenessEstimate = 1 - float64(m.total.UnawareTime)/float64(m.total.ReadyTime)
+		res.AwarenessEstimate = max(1-float64(m.total.UnawareTime)/float64(m.total.ReadyTime), 0)
 	}
 	drift := m.drift.summary(driftBin)
 	res.Drift, res.LongestGhost = result.Tail{Mean: drift.Mean, P99: drift.P99}, m.longestGhost.Seconds()

@@ -66,9 +66,9 @@ func play(ctx context.Context, s *scenario.Scenario, newEngine NewEngine, option
 		}
 		r.joins.check(r.now, s.World.AoI)
 		if r.planned > 0 && r.planned%time.Second == 0 {
-			second := r.sample()
+			frame := r.sample()
 			if options.OnSecond != nil {
-				options.OnSecond(web.Frame{World: r.cast.World(), AoI: s.World.AoI, Views: r.measure.views, Scorer: &r.measure.scorer, Second: second})
+				options.OnSecond(frame)
 			}
 			if r.planned >= end {
 				return r.summarize(), nil

@@ -1,0 +1,90 @@
+//go:build !nolab
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/quon/quon/internal/result"
+)
+
+func runExperiment(ctx context.Context, args ...string) (status int, stdout, stderr string) {
+	var out, errOut bytes.Buffer
+	status = run(ctx, args, &out, &errOut)
+	return status, out.String(), errOut.String()
+}
+
+func resultOf(t *testing.T, args ...string) (res result.Result) {
+	t.Helper()
+	status, stdout, stderr := runExperiment(t.Context(), append(args, "--json")...)
+	if err := json.Unmarshal([]byte(stdout), &res); status != 0 || err != nil {
+		t.Fatalf("status %d, %v: %s", status, err, stderr)
+	}
+	return res
+}
+
+func TestSwarmAndSimAgree(t *testing.T) {
+	scenario := []string{"--nodes", "20", "--duration", "5s", "--set", "warmup=5s", "--set", "world.size=200", "--set", "network.latency=20ms"}
+	actual, simulated := resultOf(t, append([]string{"swarm"}, scenario...)...), resultOf(t, append([]string{"sim"}, scenario...)...)
+	if actual.Overloaded {
+		t.Skip("this machine is too busy to run a swarm in real time")
+	}
+	if actual.Awareness < 0.95 || actual.LargestComponent < 1 || actual.HopLatency.Mean < 0.019 {
+		t.Errorf("the swarm scored %+v", actual)
+	}
+	// So short a run holds few handshakes, and each weighs a few percent.
+	if ratio := actual.SentBytes.Mean / simulated.SentBytes.Mean; ratio < 0.7 || ratio > 1.3 {
+		t.Errorf("the swarm sent %.0f B/s and the simulator %.0f", actual.SentBytes.Mean, simulated.SentBytes.Mean)
+	}
+}
+
+func TestSimRunsOnRealMovementAndLatency(t *testing.T) {
+	data := os.Getenv("QUON_TEST_DATA")
+	if data == "" {
+		t.Skip("QUON_TEST_DATA is not set")
+	}
+	for _, movement := range []string{"fortnite_player*.csv", "bonnmotion_rwp_10.movements.gz", "bonnmotion_rwp_10.ns_movements"} {
+		res := resultOf(t, "sim", "--nodes", "40", "--duration", "20s", "--set", "warmup=20s",
+			"--set", "mobility.file="+filepath.Join(data, "movement", movement),
+			"--set", "network.latency="+filepath.Join(data, "latency", "planetlab_490.tsv"))
+		if res.Awareness < 0.95 || res.AoINeighbors == 0 {
+			t.Errorf("%s: awareness %v among %v neighbours", movement, res.Awareness, res.AoINeighbors)
+		}
+	}
+}
+
+func TestEarlierResultsAreNotOverwritten(t *testing.T) {
+	args := []string{"sim", "--sweep", "seed=1,2", "--out", t.TempDir()}
+	if status, _, stderr := runExperiment(t.Context(), args...); status != 0 || !strings.Contains(stderr, ".html") {
+		t.Fatalf("status %d: %s", status, stderr)
+	}
+	if status, stdout, stderr := runExperiment(t.Context(), args...); status != exitBadInput || stdout != "" {
+		t.Errorf("the second run had status %d: %s", status, stderr)
+	}
+}
+
+func TestAnInterruptedRunStillWritesItsResults(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	dir := t.TempDir()
+	status, stdout, _ := runExperiment(ctx, "sim", "paper", "--json", "--out", dir)
+	if files, _ := os.ReadDir(dir); status != exitFailure || !strings.Contains(stdout, `"partial": true`) || len(files) == 0 {
+		t.Errorf("status %d, %d files and %s", status, len(files), stdout)
+	}
+}
+
+func TestBadScenarioSettingsAreNamed(t *testing.T) {
+	for want, args := range map[string][]string{
+		"nodez": {"sim", "--set", "nodez=3"}, "soon": {"swarm", "--duration", "soon"}, "absent.yaml": {"sim", "absent.yaml"},
+	} {
+		if status, _, stderr := runExperiment(t.Context(), args...); status != exitBadInput || !strings.Contains(stderr, want) {
+			t.Errorf("%v: status %d, %s", args, status, stderr)
+		}
+	}
+}

@@ -1,0 +1,18 @@
+package experiment
+
+import (
+	"testing"
+
+	"github.com/quon/quon/internal/result"
+)
+
+func TestHistogramKeepsTheMeanOfValuesBeyondItsLastBin(t *testing.T) {
+	var h histogram
+	for bins := range 99 {
+		h.add(float64(bins + 1))
+	}
+	h.add(95050)
+	if got, want := h.summary(0.5), (result.Latency{Mean: 500, P50: 25, P99: 49.5}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
