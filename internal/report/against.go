@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
 
@@ -59,13 +60,15 @@ func against(groups []group, key int) (gallery, error) {
 		}
 		lines[others] = append(lines[others], g)
 	}
+	shown := min(len(names), len(palette))
 	g, err := newGallery("Against "+name, names, func(p *plot.Plot, f figure) {
-		for i, others := range names[:min(len(names), len(palette))] {
+		for i, others := range names[:shown] {
 			var points intervals
 			for _, g := range lines[others] {
 				points = append(points, interval{axis.places[slices.Index(axis.values, g.swept[key].Value)], g.estimate(f), f.unit})
 			}
-			points.addTo(p, draw.LineStyle{Color: palette[i], Width: 1.2})
+			// Each line's dots are smaller than the last one's, so that lines which coincide all show.
+			points.addTo(p, draw.LineStyle{Color: palette[i], Width: 1.2}, 2.2+1.6*vg.Length(shown-1-i)/vg.Length(shown))
 		}
 		margin := 0.06 * (p.X.Max - p.X.Min)
 		if !axis.toScale {
@@ -87,7 +90,7 @@ type interval struct {
 
 type intervals []interval
 
-func (points intervals) addTo(p *plot.Plot, style draw.LineStyle) {
+func (points intervals) addTo(p *plot.Plot, style draw.LineStyle, dot vg.Length) {
 	slices.SortFunc(points, func(a, b interval) int { return cmp.Compare(a.x, b.x) })
 	var means plotter.XYs
 	for _, point := range points {
@@ -99,5 +102,5 @@ func (points intervals) addTo(p *plot.Plot, style draw.LineStyle) {
 		}
 	}
 	p.Add(&plotter.Line{XYs: means, LineStyle: style})
-	p.Add(&plotter.Scatter{XYs: means, GlyphStyle: draw.GlyphStyle{Color: style.Color, Radius: 2.4, Shape: draw.CircleGlyph{}}})
+	p.Add(&plotter.Scatter{XYs: means, GlyphStyle: draw.GlyphStyle{Color: style.Color, Radius: dot, Shape: draw.CircleGlyph{}}})
 }

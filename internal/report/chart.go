@@ -109,8 +109,8 @@ func roundTicks(low, high float64) []plot.Tick {
 
 // render makes an image rather than inline SVG, so that no label can ever act as markup.
 func render(p *plot.Plot) (template.URL, error) {
-	canvas := vgsvg.New(400, 180)
-	p.Draw(draw.Crop(draw.New(canvas), 2, -10, 2, -6))
+	canvas := vgsvg.New(400, 185)
+	p.Draw(draw.Crop(draw.New(canvas), 2, -10, 2, -11))
 	var svg bytes.Buffer
 	_, err := canvas.WriteTo(&svg)
 	return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes())), err

@@ -92,7 +92,7 @@ type eventMarks struct {
 
 func (m eventMarks) Plot(c draw.Canvas, p *plot.Plot) {
 	toX, _ := p.Transforms(&c)
-	for i, e := range m.events {
+	for _, e := range m.events {
 		from, to := toX(float64(e.At)/float64(m.step)), min(toX(float64(e.End())/float64(m.step)), c.Max.X)
 		if from > c.Max.X {
 			continue
@@ -102,7 +102,7 @@ func (m eventMarks) Plot(c draw.Canvas, p *plot.Plot) {
 		if len(m.events) <= maxNamedEvents {
 			style := p.X.Tick.Label
 			style.Font.Size, style.XAlign, style.YAlign = 8, draw.XLeft, draw.YBottom
-			c.FillText(style, vg.Point{X: min(from+3, c.Max.X-style.Width(string(e.Kind))), Y: c.Min.Y + 2 + vg.Length(i%2*9)}, string(e.Kind))
+			c.FillText(style, vg.Point{X: min(from, c.Max.X-style.Width(string(e.Kind))), Y: c.Max.Y + 1}, string(e.Kind))
 		}
 	}
 }

@@ -59,7 +59,7 @@ func guidedGroup(seed key, size, steps int) [][]geom.Point {
 // difficulty returns how often a second dead reckoning errs by 0.25 m, and the median distance between members.
 func difficulty(group func(key, int, int) [][]geom.Point, size int) (corrections, spacing float64) {
 	const steps = 3600
-	seeds := 240 / size
+	seeds := min(48, 2400/(size*size)) // a step costs the square of the size
 	var gaps []float64
 	for seed := range key(seeds) {
 		frames := group(seed, size, steps)

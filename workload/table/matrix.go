@@ -27,7 +27,7 @@ func (t *Table) Matrix() (Matrix, error) {
 		width = max(width, len(r.cells))
 	}
 	left := 0
-	if label := rows[0].cells[0]; !isValue(label) && !isBlank(label) || len(top) == n+1 {
+	if isLabel(rows[0].cells[0]) && isLabel(rows[n-1].cells[0]) || len(top) == n+1 {
 		left = 1
 	}
 	// The last column of a lower triangle may be blank throughout.
@@ -62,10 +62,16 @@ func (t *Table) Matrix() (Matrix, error) {
 	return m, nil
 }
 
-// hasNumberedHosts tells a first row and column that count 0, 1, 2 or 1, 2, 3 beside a corner that is no number.
+func isLabel(cell string) bool { return !isValue(cell) && !isBlank(cell) }
+
+// hasNumberedHosts tells a first row and column of the same numbers beside a corner that is none. A symmetric matrix
+// with a blank diagonal looks alike, so there the numbers must also count from 0 or 1.
 func (t *Table) hasNumberedHosts() bool {
 	top := t.rows[0].cells
-	if len(top) < 3 || len(top) != len(t.rows) || isValue(top[0]) || top[1] != "0" && top[1] != "1" {
+	if len(top) < 3 || len(top) != len(t.rows) || isValue(top[0]) {
+		return false
+	}
+	if isBlank(t.rows[1].cell(1)) && !slices.Equal(top[1:3], []string{"0", "1"}) && !slices.Equal(top[1:3], []string{"1", "2"}) {
 		return false
 	}
 	for i := 1; i < len(top); i++ {

@@ -47,10 +47,14 @@ var (
 )
 
 func readNumber(cell string) (n number, ok bool) {
-	// Most cells are plain, and the patterns are twenty times slower than this.
-	if whole, fraction, dotted := strings.Cut(cell, "."); len(fraction) != 3 && strings.Trim(whole, "-0123456789") == "" && strings.Trim(fraction, "0123456789") == "" {
+	// Most cells are plain, and the patterns are many times slower than this.
+	whole, fraction, dotted := strings.Cut(strings.TrimPrefix(cell, "-"), ".")
+	if isDigits(whole) && isDigits(fraction) {
 		n.point, n.byPoint = parseFloat(cell)
 		n.comma, n.byComma = n.point, n.byPoint && !dotted
+		if len(fraction) == 3 && len(whole) <= 3 && whole >= "1" {
+			n.comma, n.byComma = math.Round(n.point*1000), true
+		}
 		return n, n.byPoint
 	}
 	cell = typographic.Replace(cell)
@@ -66,4 +70,13 @@ func readNumber(cell string) (n number, ok bool) {
 func parseFloat(s string) (float64, bool) {
 	v, err := strconv.ParseFloat(s, 64)
 	return v, err == nil
+}
+
+func isDigits(s string) bool {
+	for _, b := range []byte(s) {
+		if b < '0' || b > '9' {
+			return false
+		}
+	}
+	return true
 }

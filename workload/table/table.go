@@ -41,7 +41,7 @@ func Read(path string) (*Table, error) {
 
 // Parse reads a stream. Errors call it name.
 func Parse(name string, r io.Reader) (*Table, error) {
-	text, err := DecodeText(name, r, MaxBytes)
+	text, err := decodeText(name, r, MaxBytes)
 	if err != nil {
 		return nil, err
 	}

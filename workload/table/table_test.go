@@ -113,7 +113,7 @@ func TestBadTablesNameTheCause(t *testing.T) {
 
 func TestAGzipBombIsRefusedUnread(t *testing.T) {
 	bomb := strings.NewReader(strings.Repeat(zipped(strings.NewReader(strings.Repeat("1\n", 1<<19))), 1000))
-	if _, err := DecodeText("bomb", bomb, 1<<20); err == nil || !strings.Contains(err.Error(), "limit of 1 MiB") {
+	if _, err := decodeText("bomb", bomb, 1<<20); err == nil || !strings.Contains(err.Error(), "limit of 1 MiB") {
 		t.Errorf("error %v", err)
 	}
 	if read := bomb.Size() - int64(bomb.Len()); read > bomb.Size()/100 {
@@ -149,6 +149,7 @@ var savedMatrices = []string{
 	"a b c\na 0 1.5 2\nb 3 0 4\nc 5 6 0\n",
 	"a,b,c\n0,1.5,2\n3,0,4\n5,6,0\n",
 	"a,0,1.5,2\nb,3,0,4\nc,5,6,0\n",
+	",71,72,9\n71,0,1.5,2\n72,3,0,4\n9,5,6,0\n",
 	",0,1,2\n0,0,1.5,2\n1,3,0,4\n2,5,6,0\n",
 }
 

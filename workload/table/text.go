@@ -28,11 +28,11 @@ func ReadText(path string, limit int) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	return DecodeText(path, f, limit)
+	return decodeText(path, f, limit)
 }
 
-// DecodeText is ReadText for a stream. Errors call it name.
-func DecodeText(name string, r io.Reader, limit int) (string, error) {
+// decodeText is ReadText for a stream. Errors call it name.
+func decodeText(name string, r io.Reader, limit int) (string, error) {
 	buffered := bufio.NewReader(r)
 	r = buffered
 	if magic, _ := buffered.Peek(len(gzipMagic)); bytes.Equal(magic, gzipMagic) {
