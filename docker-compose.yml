@@ -40,6 +40,8 @@ x-players: &players
   QUON_AOI: ${AOI:-}
   QUON_EMULATE_LATENCY: ${LATENCY:-}
   QUON_EMULATE_LOSS: ${LOSS:-}
+  GOGC: ${GOGC:-}
+  GOMAXPROCS: ${GOMAXPROCS:-}
 
 x-member: &member
   <<: *quon
@@ -57,7 +59,9 @@ services:
     image: ${IMAGE:-quon:local}
     build:
       context: .
-      args: [GO_IMAGE, RUNTIME_IMAGE]
+      args:
+        GO_IMAGE: ${GO_IMAGE:-golang:1.26.8}
+        RUNTIME_IMAGE: ${RUNTIME_IMAGE:-scratch}
     command: [doctor, --only, arp, --containers, "${REPLICAS:-7}"]
     network_mode: host
     read_only: true

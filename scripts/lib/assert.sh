@@ -61,4 +61,4 @@ whole() {
 }
 
 # scraped CONTAINERS: the condition that Prometheus has exactly that many targets of players, and all its targets are up.
-scraped() { echo "count(up{job=\"node\"}) == $1 and min(up) == 1"; }
+scraped() { echo "(count(up{job=\"node\"}) == $1 and min(up) == 1)"; }

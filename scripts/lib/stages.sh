@@ -55,6 +55,7 @@ check_scrapes() {
   check "ports are published on 127.0.0.1 only" test "$(inspect '{{range .NetworkSettings.Ports}}{{range .}}{{println .HostIp}}{{end}}{{end}}' \
     $(containers seed node observer prometheus) | grep . | sort -u)" = 127.0.0.1
   check "the image's health check passes" docker exec "$seed" /quon health
+  check "with no right to raise its UDP buffers, a node says so at most once" test "$(docker logs "$seed" 2>&1 | grep -ci buffer)" -le 1
   check "promtool passes a live scrape of a node" lint_scrape "$(inspect '{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}' "$seed"):8080"
   check "promtool passes a live scrape of the observer" lint_scrape "$(published observer 8080/tcp)"
 }
@@ -72,9 +73,10 @@ check_dashboards() {
 
 # As on Docker Desktop, the host is left no way to the containers but the seed's published port.
 check_host_joins() {
-  local gateway cut
+  local gateway subnet cut
   gateway=$(inspect '{{range .NetworkSettings.Networks}}{{.Gateway}}{{end}}' "$(containers seed)")
-  cut="ip saddr $gateway meta l4proto udp drop; ip daddr $gateway meta l4proto udp drop"
+  subnet=$(inspect '{{range .NetworkSettings.Networks}}{{.IPAddress}}/{{.IPPrefixLen}}{{end}}' "$(containers seed)")
+  cut="meta l4proto != udp accept; ip saddr $gateway drop; ip daddr $gateway drop; ip daddr != { $subnet, 127.0.0.0/8 } drop"
   # shellcheck disable=SC2046
   firewall desktop "$cut" $(containers node observer)
   firewall desktop "udp dport 4001 ip saddr $gateway accept; udp sport 4001 ip daddr $gateway accept; $cut" "$(containers seed)"

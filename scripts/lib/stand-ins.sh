@@ -9,12 +9,13 @@ import_once() {
   if ! docker image inspect "$image" &>/dev/null; then
     echo "importing $image" >&2
     "$3" >"$scratch/paths" || return
-    docker images --quiet "$1" | xargs -r docker rmi --force >/dev/null
+    # Earlier stand-ins go, with the build steps that were cached on top of them.
+    docker image prune --all --force --filter "label=$1" >/dev/null
     mkdir -p "$scratch/skeleton"/{tmp,prometheus}
     chmod 1777 "$scratch/skeleton"/*
     tar --create --dereference --hard-dereference --exclude=testdata --exclude='*_test.go' --directory "$scratch/skeleton" tmp prometheus \
       --directory / --files-from <(sed 's,^/,,' "$scratch/paths" | sort -u) |
-      docker import "${@:4}" - "$image" >/dev/null || return
+      docker import --change "LABEL $1=true" "${@:4}" - "$image" >/dev/null || return
   fi
   echo "$image"
 }
