@@ -1,0 +1,73 @@
+package main
+
+import (
+	"os"
+	"slices"
+	"sync"
+	"testing"
+)
+
+func TestMain(m *testing.M) {
+	if _, isChild := os.LookupEnv(trialVariable); isChild {
+		main()
+		return
+	}
+	m.Run()
+}
+
+func TestEverySystemKeepsPlayersInView(t *testing.T) {
+	outcomes := make([]outcome, len(systems))
+	var children sync.WaitGroup
+	for i, system := range systems {
+		children.Go(func() {
+			var err error
+			if outcomes[i], err = (trial{System: system, Nodes: 8, Group: 4, Cell: 50, Seed: 1, Warmup: 7, Duration: 3}).runInChild(t.Context()); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	children.Wait()
+	sent := map[string]float64{}
+	for _, o := range outcomes {
+		sent[o.System] = o.Bytes
+		if o.CPU <= 0 || o.Bytes <= 0 || o.Memory <= 0 || o.Latency <= 0 || o.Awareness < 0.8 || o.Drift > 3 {
+			t.Errorf("implausible: %+v", o)
+		}
+	}
+	for _, order := range [][2]string{{plainUDP, adaptive}, {adaptive, paper}, {gossipsub, gossipsubMesh}} {
+		if sent[order[0]] >= sent[order[1]] {
+			t.Errorf("%s should send less than %s: %v", order[0], order[1], sent)
+		}
+	}
+}
+
+func TestBestCellIsTheCheapestThatWorks(t *testing.T) {
+	got := bestCell([]outcome{
+		{trial{Cell: 25}, figures{Bytes: 1, Awareness: 1, Overloaded: true}},
+		{trial{Cell: 50}, figures{Bytes: 2, Awareness: 0.9}},
+		{trial{Cell: 100}, figures{Bytes: 3, Awareness: 0.998}},
+		{trial{Cell: 200}, figures{Bytes: 4, Awareness: 1}},
+	})
+	if got != 100 {
+		t.Errorf("chose %v m, want 100", got)
+	}
+}
+
+func TestVerdictsFollowMediansAndDistrustOverloadedRuns(t *testing.T) {
+	r := report{Runs: []outcome{
+		{trial{System: adaptive}, figures{Bytes: 90, CPU: 6, Awareness: 0.99, Drift: 0.1}},
+		{trial{System: adaptive}, figures{Bytes: 1, CPU: 6, Awareness: 0.99, Drift: 0.1}},
+		{trial{System: adaptive}, figures{Bytes: 2, CPU: 1, Awareness: 1, Drift: 0.1}},
+		{trial{System: paper}, figures{Bytes: 11, CPU: 10, Awareness: 1, Drift: 0.4}},
+		{trial{System: plainUDP}, figures{}},
+		{trial{System: plainUDP}, figures{Overloaded: true}},
+	}}
+	r.summarize(plan{systems: systems, groups: []int{0}})
+	var got []string
+	for _, x := range r.Ratios {
+		got = append(got, x.Verdict)
+	}
+	if want := []string{"met", "missed", "missed", "met", "overloaded", "overloaded"}; !slices.Equal(got, want) {
+		t.Errorf("verdicts %v, want %v", got, want)
+	}
+}

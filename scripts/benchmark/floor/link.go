@@ -1,0 +1,106 @@
+package floor
+
+import (
+	"net"
+	"time"
+
+	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/wire"
+)
+
+// A packet is one byte of header and one message, or the header alone to close the link. The header has these
+// flags and the dialler's number for the link.
+const (
+	fromDialler = 1 << (7 - iota)
+	firstOfLink
+	isReliable
+	serialBits = isReliable - 1
+)
+
+type linkKey struct {
+	port   int
+	serial byte
+	dialed bool
+}
+
+// link is an overlay.Link. The node's mutex guards it.
+type link struct {
+	linkKey
+	node, remote *node
+	conn         *overlay.Conn
+	delay        time.Duration
+	used         bool
+}
+
+func (n *node) dial(now time.Duration, remote *node) {
+	n.serial++
+	n.open(now, linkKey{remote.socket.Addr.Port, n.serial & serialBits, true}, remote)
+}
+
+func (n *node) open(now time.Duration, key linkKey, remote *node) *link {
+	l := &link{linkKey: key, node: n, remote: remote, delay: n.engine.Conditions.Latency().OneWay(remote.host, n.host)}
+	n.links[key] = l
+	l.conn = n.overlay.LinkUp(now, l)
+	return l
+}
+
+func (n *node) read() {
+	packet := make([]byte, 1+wire.MaxMessage)
+	for {
+		size, from, err := n.socket.ReadFrom(packet)
+		if err != nil {
+			return
+		}
+		if size > 0 {
+			n.with(func(now time.Duration) { n.receive(now, from.(*net.UDPAddr).Port, packet[0], packet[1:size]) })
+		}
+	}
+}
+
+func (n *node) receive(now time.Duration, port int, header byte, msg []byte) {
+	key := linkKey{port, header & serialBits, header&fromDialler == 0}
+	l := n.links[key]
+	if l == nil {
+		remote, running := n.engine.Find(port)
+		if !running || key.dialed || header&firstOfLink == 0 {
+			return
+		}
+		l = n.open(now, key, remote)
+	}
+	if len(msg) == 0 {
+		delete(n.links, key)
+		n.overlay.LinkDown(now, l.conn)
+	} else if hop, ok := n.overlay.Receive(now, l.conn, msg, header&isReliable != 0); ok {
+		n.engine.Hops.Record(hop.Apparent, l.delay)
+	}
+}
+
+func (l *link) Peer() wire.ID                    { return l.remote.id }
+func (l *link) Addr() wire.Addr                  { return l.remote.addr[:] }
+func (l *link) Dialed() bool                     { return l.dialed }
+func (l *link) Quality() (time.Duration, uint64) { return 2 * l.delay, 0 }
+
+func (l *link) AppendShareable(dst []byte, addr wire.Addr) []byte { return append(dst, addr...) }
+
+func (l *link) Send(msg []byte, reliable bool) bool {
+	n, header := l.node, l.serial
+	if l.dialed {
+		header |= fromDialler
+	}
+	if !l.used {
+		header |= firstOfLink
+	}
+	if reliable {
+		header |= isReliable
+	}
+	l.used, n.packet = true, append(append(n.packet[:0], header), msg...)
+	_, err := n.socket.WriteTo(n.packet, l.remote.socket.Addr)
+	return err == nil
+}
+
+func (l *link) Close() {
+	if l.node.links[l.linkKey] == l {
+		delete(l.node.links, l.linkKey)
+		l.Send(nil, true)
+	}
+}
