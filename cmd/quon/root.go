@@ -36,6 +36,7 @@ func newRootCommand(started func()) *cobra.Command {
 	root.AddCommand(newObserveCommand())
 	root.AddCommand(newHealthCommand())
 	root.AddCommand(newDoctorCommand())
+	root.AddCommand(newVersionCommand())
 	return root
 }
 
