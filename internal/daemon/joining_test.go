@@ -67,7 +67,8 @@ func TestRefusalEndsTheDaemonAndSaysWhy(t *testing.T) {
 		node.ID{1}.String(): {Join: []string{pinned}},
 	} {
 		c := roaming()
-		c.Node, c.Node.Listen = settings, c.Node.Listen
+		settings.Listen = c.Node.Listen
+		c.Node = settings
 		if err := start(t, c).wait(); !errors.Is(err, ErrRefused) || !strings.Contains(err.Error(), says) {
 			t.Errorf("want a refusal that says %q, got: %v", says, err)
 		}
