@@ -64,6 +64,17 @@ func (h *host) run(format string, args ...any) string {
 	return strings.TrimSpace(string(out))
 }
 
+// sentBytes returns the kernel's count for eth0, without Ethernet headers.
+func (h *host) sentBytes() float64 {
+	h.t.Helper()
+	const ethernetHeader = 14
+	var bytes, packets float64
+	if _, err := fmt.Sscan(h.run("cd /sys/class/net/eth0/statistics; cat tx_bytes tx_packets"), &bytes, &packets); err != nil {
+		h.t.Fatal(err)
+	}
+	return bytes - ethernetHeader*packets
+}
+
 // plug adds a host with the given address and prefix to h's bridge.
 func (h *host) plug(address string) *host {
 	h.t.Helper()

@@ -2,7 +2,6 @@ package nettest
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"os"
 	"strings"
@@ -93,21 +92,17 @@ func TestAPlayerCarriesOnWhenItsHostChangesAddress(t *testing.T) {
 }
 
 func TestReportedBytesAgreeWithTheKernel(t *testing.T) {
-	const ethernetHeader = 14
 	lan := newSwitch(t)
 	laptop := lan.plug("198.51.100.2/24")
 	laptop.run("echo 1 >/proc/sys/net/ipv6/conf/eth0/disable_ipv6") // its housekeeping would count
 	lan.plug(seedAddress).seed(role{})
+	before := laptop.sentBytes()
 	player := laptop.start(role{Join: viaSeed})
 	await(t, "talking", patience, hears(1, 30), player)
 	// Cut off for a moment, both counts stand still: packets that cannot leave are in neither.
 	laptop.run("nft 'table ip cut { chain out { type filter hook output priority filter; drop; }; }'")
 	await(t, "cut off", patience, func(s status) bool { return s.Transport.Drops[transport.DropSendFailed] > 0 }, player)
-	var bytes, packets float64
-	if _, err := fmt.Sscan(laptop.run("cd /sys/class/net/eth0/statistics; cat tx_bytes tx_packets"), &bytes, &packets); err != nil {
-		t.Fatal(err)
-	}
-	kernel, reported := bytes-ethernetHeader*packets, float64(player.status().Transport.SentBytes)
+	kernel, reported := laptop.sentBytes()-before, float64(player.status().Transport.SentBytes)
 	t.Logf("reported %.0f B sent; the kernel counts %.0f B without Ethernet headers", reported, kernel)
 	if math.Abs(reported/kernel-1) > 0.05 {
 		t.Error("they differ by more than 5%")

@@ -56,7 +56,7 @@ func TestALANMeshWorksEvenWithAPublicPeerInIt(t *testing.T) {
 		hearsay.From = seed.ID()
 		a.link(b, hearsay, false)
 		toSeed.Close()
-		next(t, a.downs)
+		_ = next(t, a.downs)
 		a.link(b, hearsay, false)
 		a.link(seed, Target{ID: seed.ID(), Addr: toSeed.Addr()}, false)
 	})

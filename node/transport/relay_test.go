@@ -44,8 +44,8 @@ func (w *internet) join(addr string) (*player, Target) {
 	p.greeting = nil
 	target := Target{ID: p.ID(), Addr: far.AppendShareable(nil, far.Addr()), From: w.seed.ID()}
 	near.Close()
-	next(w.t, p.downs)
-	next(w.t, w.seed.downs)
+	_ = next(w.t, p.downs)
+	_ = next(w.t, w.seed.downs)
 	return p, target
 }
 
@@ -157,8 +157,8 @@ func TestBothEndsMayDialThroughTheRelayAndKeepOneLink(t *testing.T) {
 		first, _ := a.link(b, targetB, false)
 		ba, ab := b.link(a, targetA, false)
 		first.Close()
-		next(t, a.downs)
-		next(t, b.downs)
+		_ = next(t, a.downs)
+		_ = next(t, b.downs)
 		talk(t, a, b, ab, ba, 10, time.Second)
 	})
 }
@@ -177,7 +177,7 @@ func TestReservationsOutliveARestartOfEitherEnd(t *testing.T) {
 		if next(t, a.downs) == nil {
 			t.Error("a link through a dead relay ended in good order")
 		}
-		next(t, b.downs)
+		_ = next(t, b.downs)
 		pass(15 * time.Second)
 		a.link(b, b.target(), false)
 	})
