@@ -33,6 +33,8 @@ type Daemon struct {
 	clock      bot.Clock
 	registry   *prometheus.Registry
 	seats      []*seat
+	// patience is founderPatience, but for tests.
+	patience time.Duration
 }
 
 // Addresses says how to reach a daemon that has started.
@@ -54,7 +56,7 @@ func New(c Config) (*Daemon, error) {
 	if err := c.validate(); err != nil {
 		return nil, err
 	}
-	d := &Daemon{config: c, stage: stage, clock: bot.Since(time.Unix(0, 0)), registry: prometheus.NewRegistry()}
+	d := &Daemon{config: c, stage: stage, clock: bot.Since(time.Unix(0, 0)), registry: prometheus.NewRegistry(), patience: founderPatience}
 	if c.Latency != "" || c.Loss > 0 {
 		latency, err := netem.ParseLatency(cmp.Or(c.Latency, "none"), meshSeed(c.Node.Mesh))
 		if err != nil {

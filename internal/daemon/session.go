@@ -123,7 +123,7 @@ func (s *seat) session(ctx context.Context) (contacts []string, _ error) {
 func (s *seat) awaitJoin(ctx context.Context) (joined bool, _ error) {
 	if len(s.config.Join) == 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, founderPatience)
+		ctx, cancel = context.WithTimeout(ctx, s.daemon.patience)
 		defer cancel()
 	}
 	err := s.Node().WaitReady(ctx)

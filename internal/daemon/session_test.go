@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/quon/quon/node"
 )
@@ -63,6 +64,22 @@ func TestFirstNodeComesBackThroughItsNeighbours(t *testing.T) {
 	other := start(t, standing(10, 10, first.Join))
 	outlast(t, first)
 	eventually(t, "the successor being in the same mesh", func() bool { return other.sees(first) })
+}
+
+func TestFirstNodeFoundsAgainIfItsNeighboursWentWhileItWasAway(t *testing.T) {
+	d, err := New(roaming())
+	if err != nil {
+		t.Fatal(err)
+	}
+	d.patience = 100 * time.Millisecond
+	s, gone := d.seats[0], holdPort(t, "").LocalAddr().String()
+	if err := s.enter([]string{gone}); err != nil {
+		t.Fatal(err)
+	}
+	port, ended := s.Node().Addr(), make(chan error)
+	t.Cleanup(func() { <-ended })
+	go func() { ended <- s.play(t.Context()) }()
+	eventually(t, "a first node on the same port", func() bool { n := s.Node(); return n.Ready() && n.Addr() == port })
 }
 
 func TestJoinerAdoptsTheWorldStartsWhereToldAndObeysAClient(t *testing.T) {
