@@ -3,8 +3,10 @@ package main
 import (
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 func TestMain(m *testing.M) {
@@ -69,5 +71,21 @@ func TestVerdictsFollowMediansAndDistrustOverloadedRuns(t *testing.T) {
 	}
 	if want := []string{"met", "missed", "missed", "met", "overloaded", "overloaded"}; !slices.Equal(got, want) {
 		t.Errorf("verdicts %v, want %v", got, want)
+	}
+}
+
+func TestBadPlansAreRefusedByFlag(t *testing.T) {
+	for flag, spoil := range map[string]func(*plan){
+		"--nodes":   func(p *plan) { p.nodes = maxNodes + 1 },
+		"--groups":  func(p *plan) { p.groups = []int{0} },
+		"--cells":   func(p *plan) { p.cells = []float64{0} },
+		"--systems": func(p *plan) { p.systems = []string{"floodsub"} },
+		"--warmup":  func(p *plan) { p.warmup = time.Second / 2 },
+	} {
+		p := plan{systems: systems, groups: []int{1}, cells: []float64{50}, nodes: 10, runs: 1, warmup: time.Second, duration: time.Second}
+		spoil(&p)
+		if err := p.validate(); err == nil || !strings.HasPrefix(err.Error(), flag) {
+			t.Errorf("%s: %v", flag, err)
+		}
 	}
 }

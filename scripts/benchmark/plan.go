@@ -53,6 +53,7 @@ func (p plan) validate() (err error) {
 		check(cell >= minCell && cell <= 1e6, fmt.Sprintf("--cells has %v; a cell must be %d to 1000000 m wide", cell, minCell))
 	}
 	for _, group := range p.groups {
+		check(group >= 1 && group <= p.nodes, fmt.Sprintf("--groups has %d; a group size must be 1 to --nodes", group))
 		if err == nil {
 			_, err = p.trial(adaptive, group).scenario()
 		}
