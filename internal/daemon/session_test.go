@@ -77,7 +77,11 @@ func TestFirstNodeFoundsAgainIfItsNeighboursWentWhileItWasAway(t *testing.T) {
 		t.Fatal(err)
 	}
 	port, ended := s.Node().Addr(), make(chan error)
-	t.Cleanup(func() { <-ended })
+	t.Cleanup(func() {
+		if err := <-ended; err != nil {
+			t.Error(err)
+		}
+	})
 	go func() { ended <- s.play(t.Context()) }()
 	eventually(t, "a first node on the same port", func() bool { n := s.Node(); return n.Ready() && n.Addr() == port })
 }

@@ -9,8 +9,6 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-
-	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 )
 
 const outputDir = "../../grafana/dashboards"
@@ -30,8 +28,8 @@ func main() {
 // render returns the JSON of each dashboard by its path.
 func render() (map[string][]byte, error) {
 	files := map[string][]byte{}
-	for name, builder := range map[string]*dashboard.DashboardBuilder{"mesh": mesh(), "node": node(), "workload": workload()} {
-		built, err := builder.Uid("quon-" + name).Build()
+	for name, b := range map[string]*builder{"mesh": mesh(), "node": node(), "workload": workload()} {
+		built, err := b.Uid("quon-" + name).Build()
 		if err != nil {
 			return nil, fmt.Errorf("dashboard %s: %w", name, err)
 		}

@@ -19,7 +19,7 @@ func TestCommittedDashboardsAreCurrentAndExplained(t *testing.T) {
 		if err != nil || !bytes.Equal(got, want) {
 			t.Fatalf("%s is not current (%v): run `go generate ./...` in deploy/tools", path, err)
 		}
-		var parsed dashboard.Dashboard
+		var parsed dashboard.Dashboard //nolint:staticcheck // See builder.
 		if err := json.Unmarshal(got, &parsed); err != nil {
 			t.Fatalf("%s: %v", path, err)
 		}

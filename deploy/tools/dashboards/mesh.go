@@ -5,7 +5,7 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/units"
 )
 
-func mesh() *dashboard.DashboardBuilder {
+func mesh() *builder {
 	return board("QuON mesh", "The whole mesh. Connectedness, awareness, ghosts and drift are the observer's ground truth.").
 		WithPanel(figure("Nodes", units.Short, "Nodes that the observer counts.", "quon_mesh_nodes")).
 		WithPanel(figure("Connectedness", units.PercentUnit, "Share of nodes with at least one live neighbour.",

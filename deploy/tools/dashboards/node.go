@@ -5,7 +5,7 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/units"
 )
 
-func node() *dashboard.DashboardBuilder {
+func node() *builder {
 	const process = `{instance="$instance"}`
 	own := func(metric string) string { return metric + `{instance="$instance",player="$player"}` }
 	rate := func(metric string) string { return "rate(" + own(metric) + "[$__rate_interval])" }

@@ -12,8 +12,11 @@ import (
 // datasource matches grafana/datasource.yml.
 var datasource = common.DataSourceRef{Type: new("prometheus"), Uid: new("prometheus")}
 
-func board(title, description string) *dashboard.DashboardBuilder {
-	//nolint:staticcheck // File provisioning in Grafana 12 reads this schema, not its successor.
+// builder makes the classic schema, which is the one that file provisioning in Grafana 12 reads.
+type builder = dashboard.DashboardBuilder //nolint:staticcheck // See above.
+
+func board(title, description string) *builder {
+	//nolint:staticcheck // See builder.
 	return dashboard.NewDashboardBuilder(title).Description(description).
 		Tags([]string{"quon"}).Time("now-15m", "now").Refresh("10s").
 		Tooltip(dashboard.DashboardCursorSyncCrosshair).

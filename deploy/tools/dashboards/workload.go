@@ -5,7 +5,7 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/units"
 )
 
-func workload() *dashboard.DashboardBuilder {
+func workload() *builder {
 	const legend, players = "{{category}}", "sum by (category) (quon_player_activity)"
 	rate := func(metric string) string { return "sum by (category) (rate(" + metric + "[$__rate_interval]))" }
 	perPlayer := func(metric string) string { return rate(metric) + " / " + players }
