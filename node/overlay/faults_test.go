@@ -211,3 +211,26 @@ func TestANeighbourLimitKeepsTheNearest(t *testing.T) {
 		t.Errorf("the effective AoI is %v m", aoi)
 	}
 }
+
+func TestAPlayerWhoseLinksAllLagDialsOneAtATime(t *testing.T) {
+	m := newMesh(t, Adaptive)
+	scatter(m, 6, 20)
+	m.run(3 * time.Second)
+	slow := m.players[0]
+	offer := wire.Message{Parts: wire.HasOffers}
+	for i := range byte(10) {
+		offer.Offers = append(offer.Offers, wire.Entry{ID: wire.ID{1, i}, State: slow.state(), Addr: wire.Addr{255, 255}})
+	}
+	m.streamDelay = time.Second
+	for _, p := range m.players[1:] {
+		p.forge(slow, wire.Message{})
+		p.down = true
+	}
+	m.run(2 * StepInterval)
+	m.players[1].forge(slow, offer)
+	before := len(slow.dialled)
+	m.run(2 * time.Second)
+	if dials := len(slow.dialled) - before; dials != 1 {
+		t.Errorf("%d dials", dials)
+	}
+}

@@ -153,7 +153,7 @@ func (o *Overlay) dial(p *peer) bool {
 	if p.conn != nil || p.dialing {
 		return true
 	}
-	if len(p.addr) == 0 || o.crowd.dials >= maxDials || !o.crowd.affordsHandshake() {
+	if len(p.addr) == 0 || o.crowd.dials >= o.dialLimit() || !o.crowd.affordsHandshake() {
 		return false
 	}
 	p.dialing = true

@@ -63,7 +63,7 @@ func (o *Overlay) advanceJoin() {
 	if !j.seeking || o.now < j.retryAt {
 		return
 	}
-	j.retryAt = o.now + o.about(firstHopPatience)
+	j.retryAt = o.now + o.about(firstHopPatience+time.Duration(min(j.attempts, 4))*firstHopPatience/4)
 	j.attempts++
 	switch {
 	case j.answered && j.attempts > routedAttempts:

@@ -52,6 +52,7 @@ type Overlay struct {
 	healing   healing
 	crowd     crowd
 	awareness awareness
+	congested bool
 	stats     Stats
 
 	// Reused between calls, so that a steady state allocates nothing.
@@ -93,6 +94,7 @@ func (o *Overlay) Step(now time.Duration) {
 	o.now = now
 	o.forgiveStall()
 	o.stopAtWalls()
+	o.noteCongestion()
 	o.detectFailures()
 	o.classify()
 	o.chooseBindings()

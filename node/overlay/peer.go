@@ -60,6 +60,8 @@ type session struct {
 	wasNotified bool
 
 	clock clock
+	// queueing is how much longer than the quickest its last message took.
+	queueing time.Duration
 	// conns holds conn and any duplicates that are still read.
 	conns          []*Conn
 	ours, theirs   uint32

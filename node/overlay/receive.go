@@ -58,7 +58,7 @@ func (o *Overlay) receiveUpdate(c *Conn, u *wire.Update, reliable bool) Hop {
 	rtt, _ := c.link.Quality()
 	excess, newest := p.clock.observe(o.now, u.Stamp, reliable)
 	hop := Hop{From: p.id, Latency: rtt/2 + excess, Apparent: time.Duration(stampOf(o.now)-u.Stamp) * time.Millisecond}
-	p.heard = o.now
+	p.heard, p.queueing = o.now, excess
 	if !newest {
 		return hop
 	}
