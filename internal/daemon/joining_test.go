@@ -47,8 +47,8 @@ func TestSeedStartsLastThenLosesItsKeyThenMovesBehindItsName(t *testing.T) {
 func TestMeshSplitFromStartUpBecomesOne(t *testing.T) {
 	t.Parallel()
 	held := holdPort(t, "")
-	west := start(t, standing(20, 20))
-	member := start(t, standing(10, 10, west.Join, held.LocalAddr().String()))
+	west := start(t, standing(10, 10))
+	member := start(t, standing(20, 20, west.Join, held.LocalAddr().String()))
 	eventually(t, "the first half forming", member.ready)
 	east := startAt(t, held, standing(30, 20))
 	eventually(t, "the halves merging", func() bool { return east.sees(west) && east.sees(member) })

@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"math"
 	"slices"
 
 	"github.com/quon/quon/geom"
@@ -32,9 +33,14 @@ func (o *Overlay) nextHop(r *route) *peer {
 	if r.seek.Origin.ID == o.config.ID {
 		bestDist = 2 * o.world
 	}
+	// Of those that are closer, the one that leaves the least time to go, its own link's delay included.
+	closer, leastCost := bestDist, math.Inf(1)
 	for _, p := range o.linked {
-		if d := p.pos.Dist(target); d < bestDist && usable(p) {
-			best, bestDist = p, d
+		if d := p.pos.Dist(target); d < closer && usable(p) {
+			rtt, _ := p.conn.link.Quality()
+			if cost := d + min(d/2, o.aoi)*float64(rtt)/float64(o.timing.rtt/2+1); cost < leastCost {
+				best, bestDist, leastCost = p, d, cost
+			}
 		}
 	}
 	stuck := best == nil && own > o.aoi

@@ -15,7 +15,7 @@ const (
 	// routineProbeEvery is the time between tests when nothing has happened.
 	routineProbeEvery = 10 * time.Minute
 	// seedProbeEvery is the time between tests through a join address. Only players with nobody to their
-	// south-west make them: every island has one, and a mesh of n players has about ln n.
+	// south-west, or a founder next, make them: every island has one, and a mesh of n players has about ln n.
 	seedProbeEvery = 8 * time.Second
 	// lonelyProbeEvery is the time between tries of a player with no links at all.
 	lonelyProbeEvery = time.Second
@@ -101,7 +101,7 @@ func (o *Overlay) searchForIslands() {
 		}
 		h.nextRoutine = o.now + o.about(gap)
 	}
-	if o.bindings.nearest[quadtree.SouthWest] != nil {
+	if p := o.bindings.nearest[quadtree.SouthWest]; p != nil && p.flags&wire.Founder == 0 {
 		h.nextSeed = o.now + seedProbeEvery/4
 	} else if o.config.Joins && o.now >= h.nextSeed {
 		h.nextSeed = o.now + o.about(seedProbeEvery)

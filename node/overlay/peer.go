@@ -63,12 +63,14 @@ type session struct {
 	// queueing is how much longer than the quickest its last message took.
 	queueing time.Duration
 	// conns holds conn and any duplicates that are still read.
-	conns          []*Conn
-	ours, theirs   uint32
-	greeted        bool
-	since          time.Duration
-	meta           map[string]string
-	game           gameSequence
+	conns        []*Conn
+	ours, theirs uint32
+	greeted      bool
+	since        time.Duration
+	meta         map[string]string
+	game         gameSequence
+	// doubtedTo is how long its word counts for less, after one of its introductions failed.
+	doubtedTo      time.Duration
 	introductions  allowance
 	seeksForwarded allowance
 }

@@ -14,6 +14,7 @@ const (
 	ackPatience = 250 * time.Millisecond
 	// dialPatience is the wait for a next hop that has to be dialled, before another is tried as well.
 	dialPatience = 900 * time.Millisecond
+	twinDelay    = time.Second
 	// holdPatience is how long a player that is itself joining holds the joins of others.
 	holdPatience = 3 * time.Second
 	// Each neighbour may pass on a burst of seeks, then so many a second.
@@ -95,9 +96,9 @@ func (o *Overlay) advanceRoutes() {
 	for _, r := range o.routing.routes {
 		switch {
 		case r.done:
+		case o.now < r.deadline:
 		case r.next == nil:
 			o.forward(r)
-		case o.now < r.deadline:
 		case r.next.id == r.seek.Origin.ID || len(r.tried) == maxTries:
 			r.done = true
 		case r.from == nil:
@@ -127,14 +128,16 @@ func (o *Overlay) forward(r *route) {
 			return
 		}
 	}
-	if r.next = nil; young && !o.join.ready {
+	if r.next, r.deadline = nil, o.now; young && !o.join.ready {
 		return
 	}
 	e := r.origin(o.now)
 	e.Motion.Pos = e.Motion.Pos.Clamp(o.world)
 	if origin == nil || origin.conn == nil {
 		e.Age = 0 // however long the way was, the origin is waiting
-		origin = o.learn(r.from, &e, 0)
+		if origin = o.learn(r.from, &e, 0); origin != nil {
+			origin.flags, origin.since = wire.Arriving, o.now
+		}
 	}
 	if origin == nil {
 		r.done = true
@@ -145,13 +148,14 @@ func (o *Overlay) forward(r *route) {
 }
 
 // splitIfContested guards against a peer that swallows joins by claiming their place, such as a spawn point:
-// where the next hop is right on the spot, a copy goes the next best way.
+// where the next hop is right on the spot, a copy goes the next best way. It waits, since its answer
+// may be the poorer one and the first to arrive counts.
 func (o *Overlay) splitIfContested(r *route) {
 	onTheSpot := r.next.placed && r.next.pos.Dist(r.origin(o.now).Motion.Pos) < o.aoi/10
 	if r.seek.Goal == wire.GoalPlace && len(r.tried) == 0 && onTheSpot {
 		twin := &route{seek: r.seek, at: r.at, from: r.from, revisited: r.revisited, tried: []uint64{r.next.key}, twin: true}
+		twin.deadline = o.now + twinDelay
 		o.routing.routes = append(o.routing.routes, twin)
-		o.forward(twin)
 	}
 }
 

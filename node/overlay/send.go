@@ -108,6 +108,9 @@ func (o *Overlay) flagsFor(p *peer) (flags wire.Flags) {
 	if !o.join.ready {
 		flags |= wire.Arriving
 	}
+	if !o.config.Joins {
+		flags |= wire.Founder
+	}
 	return flags
 }
 

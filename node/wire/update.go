@@ -21,6 +21,8 @@ const (
 	Seeking
 	// Arriving says that the sender is not ready, so nobody is at fault for meeting it late.
 	Arriving
+	// Founder says that the sender has no join address.
+	Founder
 	isMoving
 	isLimited
 
@@ -76,7 +78,6 @@ func (s *State) appendWith(b []byte, flags Flags) []byte {
 
 func (s *State) parseWith(r *reader) Flags {
 	flags := Flags(r.uint8())
-	r.require(flags < isLimited<<1)
 	*s = State{Motion: geom.Motion{Pos: r.point()}, Reach: Unlimited}
 	if flags&isMoving != 0 {
 		s.Motion.Vel = geom.Point{X: r.speed(), Y: r.speed()}
