@@ -17,10 +17,11 @@ linters:
           files: ["**/node/overlay/*.go", "!$test"]
           list-mode: strict
           allow:
+            - bytes
             - cmp
-            - encoding/binary
             - errors
             - fmt
+            - iter
             - math
             - slices
             - strings

@@ -69,7 +69,7 @@ const (
 	GoalPlace Goal = iota
 	// GoalIsland ends silently at the first player that already is the origin's neighbour.
 	GoalIsland
-	// GoalQuadrant, plus a quadrant's number, keeps the route inside that quadrant of the origin.
+	// GoalQuadrant plus a quadrant's number keeps the route inside that quadrant of the origin.
 	GoalQuadrant
 )
 
