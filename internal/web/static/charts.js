@@ -17,7 +17,7 @@ const amountAxis = (least) => (values) => [0, roundUp(Math.max(least, ...values)
 const metrics = [
   {
     title: "Connectedness", colour: "#34d399", key: "connectedness", also: "largest_component",
-    format: percent, axis: shareAxis, note: (now) => `largest part ${percent(now.largest_component)}`,
+    format: percent, axis: shareAxis, note: (now) => `largest ${percent(now.largest_component)}`,
   },
   {
     title: "Awareness", colour: "#38bdf8", key: "awareness",
