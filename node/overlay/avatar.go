@@ -52,6 +52,7 @@ func (o *Overlay) Move(now time.Duration, m geom.Motion) error {
 	}
 	if o.predicts && (turned || teleported) {
 		o.sendCorrections()
+		o.reviewHints()
 	}
 	return nil
 }

@@ -92,8 +92,8 @@ type preset struct {
 	asks bool
 	// heals looks for islands, and retries lost neighbours.
 	heals bool
-	// bufferSpeeds is how many times a player's speed the buffer allows for. With prediction it only has
-	// to cover one player's turn; without, most of two players heading at each other.
+	// bufferSpeeds is how many times a player's speed the buffer allows for. Two players close in at up to 2;
+	// with prediction that only matters just after a turn.
 	bufferSpeeds float64
 	// bindEvery is the time between choices of binding neighbours.
 	bindEvery time.Duration
@@ -102,6 +102,6 @@ type preset struct {
 }
 
 var (
-	adaptive = preset{predicts: true, asks: true, heals: true, bufferSpeeds: 1, bindEvery: 3 * StepInterval, leaveList: 12}
+	adaptive = preset{predicts: true, asks: true, heals: true, bufferSpeeds: 1.25, bindEvery: 3 * StepInterval, leaveList: 12}
 	paper    = preset{bufferSpeeds: 1.5, bindEvery: StepInterval, leaveList: wire.MaxEntries - 4}
 )
