@@ -76,9 +76,9 @@ func testPartitionOutOfView(t *testing.T) {
 	w.untilWhole(8, 0)
 	m.network.Partition([]int{4, 5, 6, 7})
 	m.hiddenFrom.Store(4)
-	if s := w.untilWhole(4, 4); s.silentAddresses != 1 {
-		t.Errorf("%d silent join addresses, want 1", s.silentAddresses)
-	}
+	w.untilWhole(4, 4)
+	// The near side may have given up its neighbours a moment before the address counts as silent.
+	w.until("the silent join address", func(s seen) bool { return s.Nodes == 4 && s.silentAddresses == 1 })
 	// No node on the near side lists the far one, so only the observer's own memory can find it.
 	m.hiddenFrom.Store(8)
 	w.until("both parts", func(s seen) bool { return s.Components == 2 && s.unreachable == 0 && s.silentAddresses == 0 })
