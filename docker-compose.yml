@@ -31,6 +31,7 @@ x-admission: &admission
 x-players: &players
   <<: *admission
   QUON_COUNT: ${PLAYERS:-25}
+  QUON_JOIN_SPREAD: ${JOIN_SPREAD:-30s}
   QUON_TRAFFIC: ${TRAFFIC:-}
   QUON_MOBILITY: ${MOBILITY:-}
   QUON_SPEED: ${SPEED:-}

@@ -21,7 +21,7 @@ replicas:
 configMapGenerator:
   # Any flag of `quon node`, as QUON_<FLAG>.
   - name: players
-    literals: [QUON_COUNT=25]
+    literals: [QUON_COUNT=25, QUON_JOIN_SPREAD=30s]
   - name: prometheus
     files: [prometheus/prometheus.yml, prometheus/rules.yml, prometheus/alerts.yml]
   - name: grafana-settings

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"time"
 
 	"go.uber.org/zap"
 
@@ -31,6 +32,8 @@ type Config struct {
 	// Join names any players of a mesh: host:port, a DNS name with many addresses, or a multiaddr.
 	// They are tried until one answers, and again whenever the mesh may have split.
 	Join []string
+	// JoinDelay puts off the first attempt. A join is a dozen handshakes, so spread those of many nodes on one host.
+	JoinDelay time.Duration
 	// IdentityFile keeps the node's key between runs, and beside it a few contacts to rejoin through.
 	// Empty means a new identity.
 	IdentityFile string
@@ -80,6 +83,6 @@ func (c Config) Validate() error {
 func (c Config) overlay() overlay.Config {
 	return overlay.Config{
 		Protocol: c.Protocol, World: c.World, AoI: c.AoI, Position: c.Position, Joins: len(c.Join) > 0,
-		MaxNeighbors: c.MaxNeighbors, UploadBudget: c.UploadBudget,
+		JoinDelay: c.JoinDelay, MaxNeighbors: c.MaxNeighbors, UploadBudget: c.UploadBudget,
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"net"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/quon/quon/node"
 	"github.com/quon/quon/node/transport"
@@ -29,6 +30,8 @@ type Config struct {
 	Node node.Config
 	// Count is the number of players.
 	Count int
+	// JoinSpread is the time over which the players first join.
+	JoinSpread time.Duration
 
 	// HTTP is the TCP host:port of the API. Empty means DefaultHTTP, or a free port if that is taken.
 	HTTP string
@@ -51,6 +54,9 @@ type Config struct {
 func (c Config) validate() error {
 	if c.Count < 1 || c.Count > maxCount {
 		return fmt.Errorf("--count %d is not from 1 to %d", c.Count, maxCount)
+	}
+	if c.JoinSpread < 0 {
+		return fmt.Errorf("--join-spread %v is negative", c.JoinSpread)
 	}
 	_, lastErr := c.nodeConfig(c.Count - 1)
 	errs := []error{c.Node.Validate(), lastErr}
@@ -79,6 +85,7 @@ func (c Config) nodeConfig(i int) (config node.Config, err error) {
 	if i == 0 {
 		return config, nil
 	}
+	config.JoinDelay = c.JoinSpread / time.Duration(c.Count) * time.Duration(i)
 	if config.IdentityFile != "" {
 		config.IdentityFile += "." + strconv.Itoa(i)
 	}

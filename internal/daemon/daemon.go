@@ -133,6 +133,7 @@ func (d *Daemon) seatPlayers(ctx context.Context, tasks *errgroup.Group) error {
 		if err := s.enter(nil); err != nil {
 			return err
 		}
+		s.config.JoinDelay = 0 // those who take the seat later come one at a time anyway
 		tasks.Go(func() error { return s.play(ctx) })
 	}
 	return nil

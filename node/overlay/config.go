@@ -39,6 +39,8 @@ type Config struct {
 	Position *geom.Point
 	// Joins is set when the driver has join addresses to dial.
 	Joins bool
+	// JoinDelay puts off the first attempt to join.
+	JoinDelay time.Duration
 	// MaxNeighbors limits AoI neighbours to the nearest so many. 0 means only the built-in limit.
 	MaxNeighbors int
 	// UploadBudget limits bytes sent a second, QUIC's own included. 0 means no limit.

@@ -234,3 +234,30 @@ func TestAPlayerWhoseLinksAllLagDialsOneAtATime(t *testing.T) {
 		t.Errorf("%d dials", dials)
 	}
 }
+
+func TestAJoinCanBePutOff(t *testing.T) {
+	m := newMesh(t, Adaptive)
+	first := m.add(10, 10)
+	late := m.start(Config{JoinDelay: 10 * time.Second})
+	m.run(9 * time.Second)
+	if first.Linked(late.id()) {
+		t.Error("it joined early")
+	}
+	m.run(2 * time.Second)
+	if !late.Ready() || late.Stats().JoinTime > time.Second {
+		t.Errorf("ready: %v, after %v", late.Ready(), late.Stats().JoinTime)
+	}
+}
+
+func TestOnlyRepeatedlyLateStepsCountAsOverload(t *testing.T) {
+	o := New(Config{}, new(sink), 0)
+	if o.Step(time.Minute); o.congested {
+		t.Error("one pause counted")
+	}
+	for range 5 {
+		o.Step(o.now + 3*StepInterval)
+	}
+	if !o.congested {
+		t.Error("five late steps did not count")
+	}
+}

@@ -53,7 +53,9 @@ type Overlay struct {
 	crowd     crowd
 	awareness awareness
 	congested bool
-	stats     Stats
+	// lateness is how long after its time a step has come of late.
+	lateness time.Duration
+	stats    Stats
 
 	// Reused between calls, so that a steady state allocates nothing.
 	in, out     wire.Message
@@ -83,6 +85,8 @@ func New(config Config, driver Driver, now time.Duration) *Overlay {
 	}
 	if config.Joins {
 		o.startSeeking()
+		o.join.started = now + config.JoinDelay
+		o.join.retryAt = o.join.started
 	} else {
 		o.join.answered, o.join.ready = true, true
 	}
