@@ -13,6 +13,9 @@ import (
 
 const outputDir = "../../grafana/dashboards"
 
+// schemaVersion is the newest that the pinned Grafana knows. The SDK's default is that of a later one.
+const schemaVersion = 41
+
 func main() {
 	files, err := render()
 	if err != nil {
@@ -32,6 +35,10 @@ func render() (map[string][]byte, error) {
 		built, err := b.Uid("quon-" + name).Build()
 		if err != nil {
 			return nil, fmt.Errorf("dashboard %s: %w", name, err)
+		}
+		built.SchemaVersion = schemaVersion
+		for i := range built.Links {
+			built.Links[i].Placement = nil // the SDK's default would hide the links in a menu, where Grafana has one
 		}
 		content, err := json.MarshalIndent(built, "", "  ")
 		if err != nil {
