@@ -2,8 +2,9 @@ groups:
   - name: quon.alerts
     rules:
       # A split that also cuts the observer off looks like a crash, except that DNS still lists the other side.
+      # A cluster's DNS can list a deleted pod for 30 s, so silence has to last 20 s longer than a visible split.
       - alert: MeshPartitioned
-        expr: max by (job) (quon_mesh_components) > 1 or max by (job) (quon_mesh_silent_join_addresses) > 0
+        expr: max by (job) (quon_mesh_components) > 1 or max by (job) (min_over_time(quon_mesh_silent_join_addresses[20s])) > 0
         for: 15s
         labels: {severity: critical}
         annotations:

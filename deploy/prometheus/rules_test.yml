@@ -21,9 +21,18 @@ tests:
     interval: 5s
     input_series:
       - {series: 'quon_mesh_components{job="observer"}', values: 1x10}
-      - {series: 'quon_mesh_silent_join_addresses{job="observer"}', values: 3x10}
+      - {series: 'quon_mesh_silent_join_addresses{job="observer"}', values: 0 3x9}
     alert_rule_test:
-      - {eval_time: 30s, alertname: MeshPartitioned, exp_alerts: *partitioned}
+      - {eval_time: 45s, alertname: MeshPartitioned, exp_alerts: *partitioned}
+
+  - name: a deleted pod that lingers in a DNS cache is no split
+    interval: 1s
+    input_series:
+      - {series: 'quon_mesh_silent_join_addresses{job="observer"}', values: 0x9 1x29 0x20}
+    alert_rule_test:
+      - {eval_time: 30s, alertname: MeshPartitioned}
+      - {eval_time: 35s, alertname: MeshPartitioned}
+      - {eval_time: 40s, alertname: MeshPartitioned}
 
   - name: an observer that sees nobody is not a healthy mesh
     interval: 1m
