@@ -63,10 +63,10 @@ func (o *Overlay) dial(p *peer) bool {
 	if p.conn != nil || p.dialing {
 		return true
 	}
-	if len(p.addr) == 0 || o.crowd.dials >= o.dialLimit() || !o.crowd.affordsHandshake() {
+	if len(p.addr) == 0 || o.crowd.dials >= maxDials || !o.congestion.allowsDial(o.now) || !o.crowd.affordsHandshake() {
 		return false
 	}
-	p.dialing = true
+	p.dialing, o.congestion.lastDial = true, o.now
 	o.crowd.dials++
 	o.stats.Dials++
 	o.driver.Dial(p.id, p.addr, p.source)

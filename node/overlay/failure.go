@@ -19,7 +19,7 @@ const (
 	stall = time.Second
 )
 
-func (o *Overlay) suspects(p *peer) bool { return o.now-p.heard >= suspectAfter }
+func (o *Overlay) suspects(p *peer) bool { return o.now-p.heard >= suspectAfter+o.congestion.backlog }
 
 // forgiveStall keeps a player that was paused from blaming its neighbours, whose messages are still queued.
 func (o *Overlay) forgiveStall() {

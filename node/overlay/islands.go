@@ -87,7 +87,7 @@ func (o *Overlay) noteLoss(p *peer) {
 func (o *Overlay) searchForIslands() {
 	h := &o.healing
 	lonely := len(o.linked) == 0
-	if !o.join.answered || o.join.seeking || o.congested || (!o.heals && !lonely) {
+	if !o.join.answered || o.join.seeking || o.congested() || (!o.heals && !lonely) {
 		return
 	}
 	if lonely {

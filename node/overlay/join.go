@@ -64,7 +64,7 @@ func (o *Overlay) advanceJoin() {
 		return
 	}
 	j.retryAt = o.now + o.about(firstHopPatience+time.Duration(min(j.attempts, 4))*firstHopPatience/4)
-	if o.congested && !j.answered {
+	if o.congested() && !j.answered {
 		j.retryAt = o.now + o.about(congestedJoinPause)
 	}
 	j.attempts++

@@ -43,19 +43,17 @@ type Overlay struct {
 	meta       []byte
 
 	table
-	timing    timing
-	bindings  bindings
-	discovery discovery
-	join      join
-	routing   routing
-	contacts  contacts
-	healing   healing
-	crowd     crowd
-	awareness awareness
-	congested bool
-	// lateness is how long after its time a step has come of late.
-	lateness time.Duration
-	stats    Stats
+	timing     timing
+	bindings   bindings
+	discovery  discovery
+	join       join
+	routing    routing
+	contacts   contacts
+	healing    healing
+	crowd      crowd
+	awareness  awareness
+	congestion congestion
+	stats      Stats
 
 	// Reused between calls, so that a steady state allocates nothing.
 	in, out     wire.Message

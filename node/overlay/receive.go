@@ -48,7 +48,8 @@ func (o *Overlay) Receive(now time.Duration, c *Conn, data []byte, reliable bool
 		}
 	}
 	if c.peer != nil {
-		o.reply(c, ok && m.Update.Flags&wire.Probe != 0)
+		// A message that crossed a probe on the way answers it.
+		o.reply(c, ok && m.Update.Flags&wire.Probe != 0 && p.told.at <= now-hop.Latency)
 	}
 	return hop, ok
 }
@@ -68,7 +69,9 @@ func (o *Overlay) receiveUpdate(c *Conn, u *wire.Update, reliable bool) Hop {
 	p.motion, p.at, p.reach, p.flags, p.located, p.placed = u.Motion, at, u.Reach, u.Flags, true, true
 	switch {
 	case first:
-		o.timing.observe(rtt)
+		if o.congestion.backlog == 0 {
+			o.timing.observe(rtt)
+		}
 		o.welcome(p)
 	case p.inView && moved:
 		o.driver.Event(o.event(Move, p))

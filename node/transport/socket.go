@@ -10,10 +10,6 @@ import (
 	"time"
 )
 
-// probeSize is that of a packet with only a PING, which no other matches: a flag byte, a connection ID,
-// the least room for a packet number and frames, and a tag.
-const probeSize = 1 + 4 + 4 + 16
-
 // socket counts what QUIC sends and receives.
 type socket struct {
 	net.PacketConn
@@ -22,6 +18,7 @@ type socket struct {
 	probed         func(netip.AddrPort)
 	sent, received meter
 	thinner        thinner
+	pings          pingBudget
 	muted          atomic.Bool
 	observers      sync.Map // netip.AddrPort to *Link; their packets are not counted
 	close          func() error
@@ -58,10 +55,16 @@ func (s *socket) ReadFrom(packet []byte) (int, net.Addr, error) {
 
 func (s *socket) WriteTo(packet []byte, to net.Addr) (int, error) {
 	worthSending := packet
-	if hasLongHeader(packet) {
+	switch {
+	case hasLongHeader(packet):
 		worthSending = s.thinner.thin(packet, time.Now())
-	} else if len(packet) == probeSize {
+	case len(packet) != pingSize:
+		s.pings.earn()
+	case s.pings.spend():
 		s.probed(endpointOf(to))
+	default:
+		s.drops.add(DropPingBudget)
+		worthSending = nil
 	}
 	if len(worthSending) == 0 || s.muted.Load() {
 		return len(packet), nil
