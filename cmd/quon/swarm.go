@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quon/quon/internal/experiment"
+	"github.com/quon/quon/internal/hugepages"
 	"github.com/quon/quon/internal/monitor"
 	"github.com/quon/quon/internal/swarm"
 	"github.com/quon/quon/node/api/guard"
@@ -47,6 +48,11 @@ func newSwarmCommand() *cobra.Command {
 				go func() { _ = guard.Serve(ctx, listener, live.Handler()) }() // the run is worth finishing without its map
 				fmt.Fprintf(cmd.ErrOrStderr(), "Live map: http://%s/\n", listener.Addr())
 			}
+			most := 0
+			for _, run := range plan {
+				most = max(most, run.Scenario.Nodes)
+			}
+			hugepages.ForNodes(most)
 			return flags.execute(cmd, plan, swarm.New, 1, options)
 		},
 	}

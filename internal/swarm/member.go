@@ -23,10 +23,10 @@ type member struct {
 
 func (e *engine) Start(birth experiment.Birth) (experiment.Node, error) {
 	config := node.Config{
-		Listen: "127.0.0.1:0", Position: new(birth.Player.Motion(time.Since(e.began)).Pos),
+		Listen: "127.0.0.1:0", Position: new(birth.Player.Motion(e.Now()).Pos),
 		Protocol: e.Overlay.Protocol, World: e.Overlay.World, AoI: e.Overlay.AoI,
 		MaxNeighbors: e.Overlay.MaxNeighbors, UploadBudget: e.Overlay.UploadBudget,
-		WrapConn: e.emulator.Wrap(birth.Host), OnLatency: func(hop node.Hop) { e.record(birth.Host, hop) },
+		WrapConn: e.Emulator.Wrap(birth.Host), OnLatency: func(hop node.Hop) { e.record(birth.Host, hop) },
 	}
 	for _, seed := range birth.Seeds {
 		config.Join = append(config.Join, seed.(*member).Addr())
@@ -35,10 +35,8 @@ func (e *engine) Start(birth experiment.Birth) (experiment.Node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start node %d (each needs a socket; see quon doctor): %w", birth.Host, err)
 	}
-	m := &member{Node: n, engine: e, host: birth.Host, bot: bot.Start(n, birth.Player, bot.Since(e.began))}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.members[n.ID()] = m
+	m := &member{Node: n, engine: e, host: birth.Host, bot: bot.Start(n, birth.Player, e.Now)}
+	e.Add(n.ID(), m)
 	return m, nil
 }
 
@@ -66,9 +64,7 @@ func (m *member) Teleport(to geom.Point) {
 
 func (m *member) Stop(gracefully bool) {
 	e := m.engine
-	e.mu.Lock()
-	delete(e.members, m.ID())
-	e.mu.Unlock()
+	e.Remove(m.ID())
 	e.stopping.Go(func() {
 		m.bot.Stop()
 		if gracefully {

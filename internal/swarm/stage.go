@@ -1,5 +1,4 @@
-// Package stage is what the baselines' engines share: the swarm's clock, emulated network and way of counting.
-package stage
+package swarm
 
 import (
 	"context"
@@ -12,13 +11,14 @@ import (
 	"github.com/quon/quon/internal/netem"
 )
 
-// The swarm's limits, so that every system is called overloaded at the same point.
+// Beyond either of these, a second says more about the machine than about the protocol.
 const (
 	maxMeanPacketLag = 10 * time.Millisecond
 	maxTickLag       = 300 * time.Millisecond
 )
 
-// Stage is all of an experiment.Engine but Name and Start. It knows the running nodes by a key of the engine's choice.
+// Stage is all of a real-time experiment.Engine but Name and Start, so the benchmark's baselines run on it too.
+// It knows the running nodes by a key of the engine's choice.
 type Stage[Key comparable, Node experiment.Node] struct {
 	experiment.Setting
 	Emulator *netem.Emulator
@@ -29,8 +29,8 @@ type Stage[Key comparable, Node experiment.Node] struct {
 	nodes map[Key]Node
 }
 
-// New starts the clock and the emulator.
-func New[Key comparable, Node experiment.Node](setting experiment.Setting) *Stage[Key, Node] {
+// NewStage starts the clock and the emulator.
+func NewStage[Key comparable, Node experiment.Node](setting experiment.Setting) *Stage[Key, Node] {
 	return &Stage[Key, Node]{
 		Setting: setting, Emulator: netem.NewEmulator(setting.Conditions, setting.Seed), began: time.Now(), nodes: map[Key]Node{},
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/internal/experiment"
+	"github.com/quon/quon/internal/hugepages"
 	"github.com/quon/quon/internal/scenario"
 	"github.com/quon/quon/internal/swarm"
 	"github.com/quon/quon/internal/web"
@@ -105,6 +106,7 @@ func serveTrial(encoded string) error {
 	if err != nil {
 		return err
 	}
+	hugepages.ForNodes(s.Nodes)
 	var first, last syscall.Rusage
 	var began, ended time.Time
 	var usageErr error

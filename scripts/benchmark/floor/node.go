@@ -10,6 +10,7 @@ import (
 
 	"github.com/quon/quon/geom"
 	"github.com/quon/quon/internal/experiment"
+	"github.com/quon/quon/internal/swarm"
 	"github.com/quon/quon/internal/truth"
 	"github.com/quon/quon/node/overlay"
 	"github.com/quon/quon/node/wire"
@@ -17,10 +18,12 @@ import (
 )
 
 // engine knows its nodes by port, which stands in for the identity that a handshake would prove.
-type engine struct{ *stage.Stage[int, *node] }
+type engine struct{ *swarm.Stage[int, *node] }
 
 // New is the floor, as an experiment.NewEngine.
-func New(setting experiment.Setting) experiment.Engine { return engine{stage.New[int, *node](setting)} }
+func New(setting experiment.Setting) experiment.Engine {
+	return engine{swarm.NewStage[int, *node](setting)}
+}
 
 func (engine) Name() string { return "floor" }
 
@@ -47,7 +50,7 @@ type node struct {
 }
 
 func (e engine) Start(birth experiment.Birth) (experiment.Node, error) {
-	socket, err := e.Listen(birth.Host)
+	socket, err := stage.Listen(e.Emulator, birth.Host)
 	if err != nil {
 		return nil, err
 	}

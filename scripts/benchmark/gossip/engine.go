@@ -12,7 +12,7 @@ import (
 
 	"github.com/quon/quon/geom"
 	"github.com/quon/quon/internal/experiment"
-	"github.com/quon/quon/scripts/benchmark/stage"
+	"github.com/quon/quon/internal/swarm"
 )
 
 const (
@@ -33,7 +33,7 @@ type Tuning struct {
 
 // engine knows its players by a number, which is shorter on the wire than a peer ID.
 type engine struct {
-	*stage.Stage[uint32, *player]
+	*swarm.Stage[uint32, *player]
 	Tuning
 	started    uint32
 	introduced time.Duration
@@ -47,7 +47,7 @@ type pair struct{ dialler, listener *player }
 // New returns gossipsub as an experiment.NewEngine.
 func New(tuning Tuning) experiment.NewEngine {
 	return func(setting experiment.Setting) experiment.Engine {
-		return &engine{Stage: stage.New[uint32, *player](setting), Tuning: tuning, needed: map[pair]time.Duration{}}
+		return &engine{Stage: swarm.NewStage[uint32, *player](setting), Tuning: tuning, needed: map[pair]time.Duration{}}
 	}
 }
 

@@ -53,7 +53,7 @@ func (e *engine) Start(birth experiment.Birth) (_ experiment.Node, err error) {
 		engine: e, number: e.started, slot: birth.Host, born: now, own: update{sent: now, motion: birth.Player.Motion(now)},
 		topics: map[cell]*pubsub.Topic{}, subscriptions: map[cell]*pubsub.Subscription{}, heard: map[*player]update{},
 	}
-	if p.socket, err = e.Listen(birth.Host); err != nil {
+	if p.socket, err = stage.Listen(e.Emulator, birth.Host); err != nil {
 		return nil, err
 	}
 	if p.host, err = newHost(p.socket); err != nil {

@@ -1,9 +1,11 @@
+// Package stage is what the baselines share: their sockets and their movement.
 package stage
 
 import (
 	"net"
 	"sync/atomic"
 
+	"github.com/quon/quon/internal/netem"
 	"github.com/quon/quon/node/transport"
 )
 
@@ -19,13 +21,13 @@ type Socket struct {
 }
 
 // Listen opens the socket of one host of the emulated network.
-func (s *Stage[Key, Node]) Listen(host int) (*Socket, error) {
+func Listen(emulator *netem.Emulator, host int) (*Socket, error) {
 	udp, err := net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		return nil, err
 	}
 	transport.GrowBuffers(udp)
-	return &Socket{PacketConn: s.Emulator.Wrap(host)(udp), Addr: udp.LocalAddr().(*net.UDPAddr)}, nil
+	return &Socket{PacketConn: emulator.Wrap(host)(udp), Addr: udp.LocalAddr().(*net.UDPAddr)}, nil
 }
 
 // WriteTo implements net.PacketConn.
