@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/overlay"
 	"github.com/quon/quon/workload/mobility"
 )
 
@@ -103,6 +104,18 @@ func (p *Player) Host(now time.Duration, players int) error {
 	}
 	p.actor.host(now, players)
 	return nil
+}
+
+// Hear passes an event of the player's node to Enter, Leave or Receive. A player has no use for the other kinds.
+func (p *Player) Hear(now time.Duration, e overlay.Event) {
+	switch e.Kind {
+	case overlay.Enter:
+		p.Enter(e.Peer)
+	case overlay.Leave:
+		p.Leave(e.Peer)
+	case overlay.Message:
+		p.Receive(now, Message{From: e.Peer, Data: e.Data, Reliable: e.Reliable, Latency: e.Latency, Missed: e.Missed})
+	}
 }
 
 // Enter tells the player that a peer came into view.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/node"
+	"github.com/quon/quon/node/overlay"
 	"github.com/quon/quon/workload"
 )
 
@@ -73,15 +74,9 @@ func (b *Bot) act() {
 // listen may be a sixth of a second behind. No figure suffers, because the node timed each message as it arrived.
 func (b *Bot) listen(now time.Duration) {
 	for e, ok := b.events.Poll(); ok; e, ok = b.events.Poll() {
-		switch e.Kind {
-		case node.Enter:
-			b.player.Enter(e.Peer)
-		case node.Leave:
-			b.player.Leave(e.Peer)
-		case node.Message:
-			b.player.Receive(now, workload.Message{
-				From: e.Peer, Data: e.Data, Reliable: e.Delivery == node.Reliable, Latency: e.Latency, Missed: e.Missed,
-			})
-		}
+		b.player.Hear(now, overlay.Event{
+			Kind: overlay.EventKind(e.Kind), Peer: e.Peer,
+			Data: e.Data, Reliable: e.Delivery == node.Reliable, Latency: e.Latency, Missed: e.Missed,
+		})
 	}
 }

@@ -88,16 +88,7 @@ func (n *node) DialSeed() {
 	}
 }
 
-func (n *node) Event(e overlay.Event) {
-	switch e.Kind {
-	case overlay.Enter:
-		n.player.Enter(e.Peer)
-	case overlay.Leave:
-		n.player.Leave(e.Peer)
-	case overlay.Message:
-		n.player.Receive(n.engine.now(), workload.Message{From: e.Peer, Data: e.Data, Reliable: e.Reliable, Latency: e.Latency, Missed: e.Missed})
-	}
-}
+func (n *node) Event(e overlay.Event) { n.player.Hear(n.engine.now(), e) }
 
 func (n *node) ID() wire.ID { return n.id }
 
