@@ -14,13 +14,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/quon/quon/node/overlay"
 	"github.com/quon/quon/workload/mobility"
 )
 
 // NoTraffic is the Spec.Traffic of players who only move.
 const NoTraffic = "none"
-
-const defaultAoI = 50
 
 // Spec describes the players of one mesh. Players in different processes meet if their specs are equal.
 type Spec struct {
@@ -32,7 +31,7 @@ type Spec struct {
 	Mobility mobility.Spec
 	// World is the side of the square world in metres. Replayed movement brings its own.
 	World float64
-	// AoI is how far players see, in metres; zero means 50. A party keeps within sight of itself.
+	// AoI is how far players see, in metres; zero means overlay.DefaultAoI. A party keeps within sight of itself.
 	AoI float64
 	// Seed places the towns and meeting points.
 	Seed uint64
@@ -59,7 +58,7 @@ type Cast struct {
 
 // NewCast checks the spec and reads the files that it names.
 func NewCast(s Spec) (*Cast, error) {
-	s.AoI = cmp.Or(s.AoI, defaultAoI)
+	s.AoI = cmp.Or(s.AoI, overlay.DefaultAoI)
 	silent := s.Traffic == "" || strings.EqualFold(s.Traffic, NoTraffic)
 	switch {
 	case !(s.AoI > 0) || math.IsInf(s.AoI, 0):

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/overlay"
 	"github.com/quon/quon/workload/mobility"
 )
 
@@ -131,7 +132,7 @@ func (m *idealMesh) takeTallies() (all Tallies) {
 }
 
 func (n *idealNode) sees(other *idealNode) bool {
-	return other != n && other.pos.Dist2(n.pos) <= defaultAoI*defaultAoI
+	return other != n && other.pos.Dist2(n.pos) <= overlay.DefaultAoI*overlay.DefaultAoI
 }
 
 func (n *idealNode) look() {

@@ -10,6 +10,9 @@ import (
 
 const movesPerSecond = 6
 
+// ActivityKey is the key of the metadata under which an Avatar shows its activity.
+const ActivityKey = "activity"
+
 // Avatar is the node that a Player acts through. Data is valid only during the call.
 type Avatar interface {
 	Move(pos, vel geom.Point) error
@@ -73,7 +76,7 @@ func (p *Player) Teleport(now time.Duration, to geom.Point) {
 	to = to.Clamp(p.cast.World())
 	switch {
 	case p.suspended:
-		p.mover = standing(to)
+		p.mover = mobility.Still(to)
 	case p.cast.atlas != nil:
 		p.actor.walker.setOff(now, to)
 	default:
@@ -83,15 +86,11 @@ func (p *Player) Teleport(now time.Duration, to geom.Point) {
 
 // Suspend leaves the avatar's position to somebody else for good. The player goes on talking.
 func (p *Player) Suspend() {
-	p.mover, p.suspended = standing(p.mover.At(p.advanced).Pos), true
+	p.mover, p.suspended = mobility.Still(p.mover.At(p.advanced).Pos), true
 	if p.actor != nil {
 		p.actor.walker = nil
 	}
 }
-
-type standing geom.Point
-
-func (s standing) At(time.Duration) geom.Motion { return geom.Motion{Pos: geom.Point(s)} }
 
 // Host makes the player the host of a match of 2 to 9 players, itself included. Besides its own actions, it
 // sends the profile's server side to each of the others: those who have been in its view the longest.

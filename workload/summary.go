@@ -11,7 +11,8 @@ type Summary struct {
 	// DeliveryRatio is copies received over copies sent, so it means something only for all players merged.
 	// Copies under way when counting starts or stops move it a little either way.
 	DeliveryRatio float64 `json:"delivery_ratio"`
-	Latency       Latency `json:"latency_s"`
+	// Latency has percentiles that are within 5%.
+	Latency Latency `json:"latency_s"`
 	// Jitter is the mean, over messages, of the RFC 3550 estimate for their sender.
 	Jitter float64 `json:"jitter_s"`
 	// Loss is the share of messages that were Lost, and LateShare that of received ones that were Late.
@@ -21,7 +22,7 @@ type Summary struct {
 	MOS float64 `json:"mos"`
 }
 
-// Latency summarises one-way delays in seconds. The percentiles are within 5%.
+// Latency summarises one-way delays in seconds.
 type Latency struct {
 	Mean float64 `json:"mean"`
 	P50  float64 `json:"p50"`

@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"github.com/quon/quon/node"
+	"github.com/quon/quon/workload"
 )
 
 // avatar fits a node to workload.Avatar.
@@ -20,7 +21,7 @@ func (a avatar) Send(to [32]byte, data []byte, reliable bool) error {
 func (a avatar) SetActivity(activity string) {
 	meta := map[string]string{}
 	maps.Copy(meta, a.Meta())
-	meta["activity"] = activity
+	meta[workload.ActivityKey] = activity
 	// If the owner's own metadata leaves no room, that matters more than the label.
 	_ = a.SetMeta(meta)
 }

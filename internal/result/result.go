@@ -68,11 +68,7 @@ type Tail struct {
 }
 
 // Latency summarises one-way delays in seconds.
-type Latency struct {
-	Mean float64 `json:"mean"`
-	P50  float64 `json:"p50"`
-	P99  float64 `json:"p99"`
-}
+type Latency = workload.Latency
 
 // Rate is the mean over nodes and seconds, and the worst second of any node.
 type Rate struct {

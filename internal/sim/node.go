@@ -136,7 +136,7 @@ func (a *avatar) Send(to [32]byte, data []byte, reliable bool) error {
 }
 
 func (a *avatar) SetActivity(activity string) {
-	if meta, err := wire.EncodeMeta(map[string]string{"activity": activity}); err == nil && activity != "" {
+	if meta, err := wire.EncodeMeta(map[string]string{workload.ActivityKey: activity}); err == nil && activity != "" {
 		a.overlay.SetMeta((*node)(a).now(), meta)
 	}
 }

@@ -74,7 +74,7 @@ func (f *Field) Mover(slot int) Mover {
 		return f.recording.mover(slot, f.seed)
 	}
 	if f.spec.Speed == 0 {
-		return still(f.moverAtSpeed(slot, 1).At(0).Pos)
+		return Still(f.moverAtSpeed(slot, 1).At(0).Pos)
 	}
 	return f.moverAtSpeed(slot, f.spec.Speed)
 }
@@ -84,9 +84,9 @@ func (f *Field) moverAtSpeed(slot int, speed float64) Mover {
 	centre := geom.Point{X: f.world / 2, Y: f.world / 2}
 	switch f.spec.Model {
 	case None:
-		return still(square(f.world).anchor(own, 0))
+		return Still(square(f.world).anchor(own, 0))
 	case Spot:
-		return still(centre)
+		return Still(centre)
 	case Hotspot:
 		return newRoute(f.hotspots, own, speed, blockFor(f.world, speed))
 	case Crowd, Gathering:
@@ -118,6 +118,8 @@ func (f *Field) flock(group int, speed float64) *flock {
 	return f.flocks[group]
 }
 
-type still geom.Point
+// Still is a Mover that stands at one point.
+type Still geom.Point
 
-func (s still) At(time.Duration) geom.Motion { return geom.Motion{Pos: geom.Point(s)} }
+// At implements Mover.
+func (s Still) At(time.Duration) geom.Motion { return geom.Motion{Pos: geom.Point(s)} }
