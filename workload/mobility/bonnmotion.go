@@ -2,10 +2,7 @@ package mobility
 
 import (
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/quon/quon/geom"
 )
@@ -13,11 +10,7 @@ import (
 // looksLikeBonnMotion tells its lines, which all start at time zero, from a table without a header.
 func looksLikeBonnMotion(text string) bool {
 	moves := strings.HasPrefix(text, "#3D")
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		if line == "" || line[0] == '#' {
-			continue
-		}
+	for _, line := range contentLines(text) {
 		if !strings.HasPrefix(line, "0.0 ") && !strings.HasPrefix(line, "0 ") {
 			return false
 		}
@@ -33,12 +26,8 @@ func parseBonnMotion(name, text string) ([][]sample, error) {
 		width = 4
 	}
 	var players [][]sample
-	number, total := 0, 0
-	for line := range strings.Lines(text) {
-		number++
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
-			continue
-		}
+	total := 0
+	for number, line := range contentLines(text) {
 		samples, err := parseWaypoints(line, width, maxSamples-total)
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
@@ -47,8 +36,6 @@ func parseBonnMotion(name, text string) ([][]sample, error) {
 	}
 	return players, nil
 }
-
-var errTooManySamples = fmt.Errorf("more than the limit of %d positions", maxSamples)
 
 func parseWaypoints(line string, width, room int) ([]sample, error) {
 	var samples []sample
@@ -75,17 +62,3 @@ func parseWaypoints(line string, width, room int) ([]sample, error) {
 	}
 	return samples, nil
 }
-
-// maxValue keeps any time in seconds, and the sum of two, within a time.Duration.
-const maxValue = 4e9
-
-// parseValue reads a number as programs write them.
-func parseValue(field string) (float64, error) {
-	v, err := strconv.ParseFloat(field, 64)
-	if err != nil || !(math.Abs(v) <= maxValue) {
-		return 0, fmt.Errorf("%.60q is not a number with a decimal point, of at most %g", field, maxValue)
-	}
-	return v, nil
-}
-
-func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }

@@ -27,11 +27,10 @@ type ns2Order struct {
 // parseNS2 reads the movement scripts of ns-2, as its setdest tool and BonnMotion write them.
 func parseNS2(name, text string) ([][]sample, error) {
 	orders := map[int][]ns2Order{}
-	number, total := 0, 0
-	for line := range strings.Lines(text) {
-		number++
+	total := 0
+	for number, line := range contentLines(text) {
 		// $god_ lines hold hop counts for radio routing.
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' || strings.Contains(line, "god_") {
+		if strings.Contains(line, "god_") {
 			continue
 		}
 		node, order, err := parseNS2Line(line)
