@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"strings"
 	"testing"
@@ -10,19 +9,13 @@ import (
 	"github.com/quon/quon/node"
 )
 
-func runDoctor(t *testing.T, args ...string) (status int, stdout string) {
-	var out, log bytes.Buffer
-	status = run(t.Context(), append([]string{"doctor"}, args...), &out, &log)
-	return status, out.String()
-}
-
 func TestDoctorTriesAMesh(t *testing.T) {
 	seed, err := node.Start(node.Config{Listen: "127.0.0.1:0", Mesh: "arena", MeshKey: "secret"})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer seed.Kill()
-	status, stdout := runDoctor(t, "--join", seed.Addr(), "--mesh", "arena", "--mesh-key", "secret", "--json")
+	status, stdout, _ := runQuon(t.Context(), "doctor", "--join", seed.Addr(), "--mesh", "arena", "--mesh-key", "secret", "--json")
 	var report doctor.Report
 	if err := json.Unmarshal([]byte(stdout), &report); err != nil || status != 0 || len(report.Checks) != len(doctor.Names) {
 		t.Fatalf("status %d, %v: %s", status, err, stdout)
@@ -30,7 +23,7 @@ func TestDoctorTriesAMesh(t *testing.T) {
 	if join, nat := report.Checks[1], report.Checks[2]; !strings.Contains(join.Detail, seed.ID().String()) || nat.Status != doctor.OK {
 		t.Errorf("got %+v and %+v", join, nat)
 	}
-	status, stdout = runDoctor(t, "--join", seed.Addr(), "--mesh", "arena", "--mesh-key", "guess", "--only", "join")
+	status, stdout, _ = runQuon(t.Context(), "doctor", "--join", seed.Addr(), "--mesh", "arena", "--mesh-key", "guess", "--only", "join")
 	if status != exitFailure || !strings.Contains(stdout, "wrong mesh key") || !strings.Contains(stdout, "Fix:") {
 		t.Errorf("a wrong key gave status %d: %s", status, stdout)
 	}
@@ -38,8 +31,6 @@ func TestDoctorTriesAMesh(t *testing.T) {
 
 func TestDoctorRefusesBadFlags(t *testing.T) {
 	for _, args := range [][]string{{"--only", "dns"}, {"--join", "no-port"}, {"--containers", "-1"}} {
-		if status, _ := runDoctor(t, args...); status != exitBadInput {
-			t.Errorf("%v gave status %d", args, status)
-		}
+		mustExit(t, exitBadInput, append([]string{"doctor"}, args...)...)
 	}
 }

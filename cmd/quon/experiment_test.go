@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"os"
@@ -14,15 +13,9 @@ import (
 	"github.com/quon/quon/internal/result"
 )
 
-func runExperiment(ctx context.Context, args ...string) (status int, stdout, stderr string) {
-	var out, errOut bytes.Buffer
-	status = run(ctx, args, &out, &errOut)
-	return status, out.String(), errOut.String()
-}
-
 func resultOf(t *testing.T, args ...string) (res result.Result) {
 	t.Helper()
-	status, stdout, stderr := runExperiment(t.Context(), append(args, "--json")...)
+	status, stdout, stderr := runQuon(t.Context(), append(args, "--json")...)
 	if err := json.Unmarshal([]byte(stdout), &res); status != 0 || err != nil {
 		t.Fatalf("status %d, %v: %s", status, err, stderr)
 	}
@@ -61,10 +54,10 @@ func TestSimRunsOnRealMovementAndLatency(t *testing.T) {
 
 func TestEarlierResultsAreNotOverwritten(t *testing.T) {
 	args := []string{"sim", "--sweep", "seed=1,2", "--out", t.TempDir()}
-	if status, _, stderr := runExperiment(t.Context(), args...); status != 0 || !strings.Contains(stderr, ".html") {
+	if status, _, stderr := runQuon(t.Context(), args...); status != 0 || !strings.Contains(stderr, ".html") {
 		t.Fatalf("status %d: %s", status, stderr)
 	}
-	if status, stdout, stderr := runExperiment(t.Context(), args...); status != exitBadInput || stdout != "" {
+	if status, stdout, stderr := runQuon(t.Context(), args...); status != exitBadInput || stdout != "" {
 		t.Errorf("the second run had status %d: %s", status, stderr)
 	}
 }
@@ -73,7 +66,7 @@ func TestAnInterruptedRunStillWritesItsResults(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
 	dir := t.TempDir()
-	status, stdout, _ := runExperiment(ctx, "sim", "paper", "--json", "--out", dir)
+	status, stdout, _ := runQuon(ctx, "sim", "paper", "--json", "--out", dir)
 	if files, _ := os.ReadDir(dir); status != exitFailure || !strings.Contains(stdout, `"partial": true`) || len(files) == 0 {
 		t.Errorf("status %d, %d files and %s", status, len(files), stdout)
 	}
@@ -83,8 +76,6 @@ func TestBadScenarioSettingsAreNamed(t *testing.T) {
 	for want, args := range map[string][]string{
 		"nodez": {"sim", "--set", "nodez=3"}, "soon": {"swarm", "--duration", "soon"}, "absent.yaml": {"sim", "absent.yaml"},
 	} {
-		if status, _, stderr := runExperiment(t.Context(), args...); status != exitBadInput || !strings.Contains(stderr, want) {
-			t.Errorf("%v: status %d, %s", args, status, stderr)
-		}
+		wantBadInput(t, want, args...)
 	}
 }

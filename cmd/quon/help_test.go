@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"runtime"
 	"strings"
@@ -9,15 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 )
-
-func outputOf(t *testing.T, args ...string) string {
-	t.Helper()
-	var out, log bytes.Buffer
-	if status := run(t.Context(), args, &out, &log); status != 0 {
-		t.Fatalf("%v: status %d: %s", args, status, &log)
-	}
-	return out.String()
-}
 
 func TestEveryHelpHasAnExample(t *testing.T) {
 	var check func(*cobra.Command)

@@ -5,7 +5,6 @@ package main
 import (
 	"encoding/json"
 	"flag"
-	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -61,7 +60,8 @@ func (p nodeProcess) awaitNeighbors(t *testing.T, others ...nodeProcess) {
 }
 
 func (p nodeProcess) health(t *testing.T) int {
-	return run(t.Context(), []string{"health", "--ready", "--http", p.HTTP}, io.Discard, io.Discard)
+	status, _, _ := runQuon(t.Context(), "health", "--ready", "--http", p.HTTP)
+	return status
 }
 
 func TestProcessesFindEachOtherFromOneAddressAndOutliveTheFirst(t *testing.T) {

@@ -1,42 +1,17 @@
 package main
 
 import (
-	"bytes"
-	"context"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/quon/quon/node"
 )
 
-// stopOnOutput ends the command as soon as it has printed its addresses.
-type stopOnOutput struct {
-	bytes.Buffer
-	stop func()
-}
-
-func (s *stopOnOutput) Write(text []byte) (int, error) {
-	defer s.stop()
-	return s.Buffer.Write(text)
-}
-
 var nodeOnLoopback = []string{"node", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"}
 
+// runNode ends the node as soon as it has printed its join line.
 func runNode(t *testing.T, args ...string) (status int, stdout, stderr string) {
-	ctx, stop := context.WithCancel(t.Context())
-	defer stop()
-	out, log := stopOnOutput{stop: stop}, bytes.Buffer{}
-	return run(ctx, append(nodeOnLoopback, args...), &out, &log), out.String(), log.String()
-}
-
-func fileWith(t *testing.T, content string) string {
-	path := filepath.Join(t.TempDir(), "file")
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
+	return runUntil(t.Context(), "quon node --join", append(nodeOnLoopback, args...)...)
 }
 
 func TestNodePrintsAJoinLineThatIsSafeToPaste(t *testing.T) {
@@ -88,11 +63,7 @@ func TestNodeWithTheWrongKeyExitsAndSaysSo(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer seed.Kill()
-	var stdout, stderr bytes.Buffer
-	status := run(t.Context(), append(nodeOnLoopback, "--join", seed.Addr(), "--mesh-key", "wrong"), &stdout, &stderr)
-	if status != exitBadInput || !strings.Contains(stderr.String(), "key") {
-		t.Errorf("status %d: %s", status, &stderr)
-	}
+	wantBadInput(t, "key", append(nodeOnLoopback, "--join", seed.Addr(), "--mesh-key", "wrong")...)
 }
 
 func TestSecretFileReadsTheSameHoweverItWasSaved(t *testing.T) {

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bytes"
-	"context"
 	"encoding/json"
 	"strings"
 	"testing"
@@ -10,28 +8,9 @@ import (
 	"github.com/quon/quon/node"
 )
 
-// observeLog ends the command once it has logged a line that holds until.
-type observeLog struct {
-	bytes.Buffer
-	until string
-	stop  func()
-}
-
-func (l *observeLog) Write(line []byte) (int, error) {
-	if l.until != "" && bytes.Contains(line, []byte(l.until)) {
-		l.stop()
-	}
-	return l.Buffer.Write(line)
-}
-
 func runObserve(t *testing.T, until string, args ...string) (status int, stdout, stderr string) {
-	ctx, stop := context.WithCancel(t.Context())
-	defer stop()
-	var out bytes.Buffer
-	log := observeLog{until: until, stop: stop}
 	base := []string{"observe", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", "--duration", "1m"}
-	status = run(ctx, append(base, args...), &out, &log)
-	return status, out.String(), log.String()
+	return runUntil(t.Context(), until, append(base, args...)...)
 }
 
 func startKeyedNode(t *testing.T, join ...string) *node.Node {

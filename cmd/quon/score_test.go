@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -13,15 +12,9 @@ import (
 	"testing"
 )
 
-func runScore(t *testing.T, args ...string) (status int, stdout, stderr string) {
-	var out, log bytes.Buffer
-	status = run(t.Context(), append([]string{"score"}, args...), &out, &log)
-	return status, out.String(), log.String()
-}
-
 func wantScores(t *testing.T, want map[string]float64, tolerance float64, args ...string) {
 	t.Helper()
-	_, stdout, stderr := runScore(t, append(args, "--json")...)
+	_, stdout, stderr := runQuon(t.Context(), append([]string{"score", "--json"}, args...)...)
 	var got map[string]json.RawMessage
 	if err := json.Unmarshal([]byte(stdout), &got); err != nil {
 		t.Fatalf("%v: %v: %s", args, err, stderr)
@@ -49,14 +42,12 @@ func TestScoreFitsWeightsAndUsesThemAgain(t *testing.T) {
 	if err := os.WriteFile(ratings, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	status, stdout, stderr := runScore(t, "--fit", ratings, "--save", weights)
+	status, stdout, stderr := runQuon(t.Context(), "score", "--fit", ratings, "--save", weights)
 	if status != 0 || strings.Count(stdout, "Pearson's r  0.9")+strings.Count(stdout, "Pearson's r  1.0") != 2 || !strings.Contains(stderr, "player") {
 		t.Fatalf("status %d: %s%s", status, stdout, stderr)
 	}
 	wantScores(t, map[string]float64{"mos": 3, "effort_mos": 4}, 0.25, "--rtt", "160ms", "--weights", weights)
-	if status, _, stderr := runScore(t, "--fit", ratings, "--save", weights); status != exitBadInput || !strings.Contains(stderr, "exists") {
-		t.Errorf("saving over earlier weights gave status %d: %s", status, stderr)
-	}
+	wantBadInput(t, "exists", "score", "--fit", ratings, "--save", weights)
 }
 
 func TestScoreRefusesBadInput(t *testing.T) {
@@ -73,8 +64,6 @@ func TestScoreRefusesBadInput(t *testing.T) {
 		"--rtt 1s --weights absent":    "absent",
 		"--fit absent":                 "absent",
 	} {
-		if status, _, stderr := runScore(t, strings.Fields(args)...); status != exitBadInput || !strings.Contains(stderr, want) {
-			t.Errorf("%q gave status %d and %q; want an error with %q", args, status, stderr, want)
-		}
+		wantBadInput(t, want, strings.Fields("score "+args)...)
 	}
 }

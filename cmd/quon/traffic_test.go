@@ -14,26 +14,17 @@ import (
 	"time"
 )
 
-func runTraffic(t *testing.T, status int, args ...string) (stdout, stderr string) {
-	t.Helper()
-	var out, log strings.Builder
-	if got := run(t.Context(), append([]string{"traffic"}, args...), &out, &log); got != status {
-		t.Fatalf("%v exited with %d, want %d: %s", args, got, status, &log)
-	}
-	return out.String(), log.String()
-}
-
 func TestTrafficIsGeneratedFittedAndChecked(t *testing.T) {
 	dir := t.TempDir()
 	source, profile, page := filepath.Join(dir, "game.csv"), filepath.Join(dir, "game.yaml"), filepath.Join(dir, "check.html")
-	text, _ := runTraffic(t, 0, "generate", "--profile", "quake3", "--direction", "server", "--match", "4", "--count", "3000", "--seed", "2")
+	text := outputOf(t, "traffic", "generate", "--profile", "quake3", "--direction", "server", "--match", "4", "--count", "3000", "--seed", "2")
 	if !strings.HasPrefix(text, "time_s,size_bytes\n0.050000000,") || strings.Count(text, "\n") != 3001 {
 		t.Fatalf("generated %.80q", text)
 	}
 	if err := os.WriteFile(source, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	text, _ = runTraffic(t, 0, "fit", source, "--json", "--out", profile)
+	text = outputOf(t, "traffic", "fit", source, "--json", "--out", profile)
 	var fitted struct {
 		Flows []struct {
 			Packets int
@@ -43,21 +34,19 @@ func TestTrafficIsGeneratedFittedAndChecked(t *testing.T) {
 	if err := json.Unmarshal([]byte(text), &fitted); err != nil || fitted.Flows[0].Packets != 3000 || fitted.Flows[0].Size.Mean < 100 {
 		t.Fatalf("fitted %+v, %v", fitted, err)
 	}
-	if _, log := runTraffic(t, exitBadInput, "fit", source, "--out", source); !strings.Contains(log, "exists") {
-		t.Errorf("writing over a file gave %q", log)
-	}
-	runTraffic(t, 0, "check", source, "--profile", profile, "--max-ks", "0.05", "--out", page)
+	wantBadInput(t, "exists", "traffic", "fit", source, "--out", source)
+	mustExit(t, 0, "traffic", "check", source, "--profile", profile, "--max-ks", "0.05", "--out", page)
 	if content, err := os.ReadFile(page); err != nil || !strings.Contains(string(content), "game.csv against game") {
 		t.Errorf("the page is missing or wrong: %v", err)
 	}
-	runTraffic(t, exitFailure, "check", source, "--profile", "wow", "--max-ks", "0.05")
+	mustExit(t, exitFailure, "traffic", "check", source, "--profile", "wow", "--max-ks", "0.05")
 }
 
 func TestTrafficListShowsProfilesAndTheirBasis(t *testing.T) {
 	for args, want := range map[string]string{
 		"list": "Left 4 Dead", "list hl2cs": "server.markov      published", "list wow --yaml": "name: wow", "list pvp --json": `"deadline_s": 0.15`,
 	} {
-		if out, _ := runTraffic(t, 0, strings.Fields(args)...); !strings.Contains(out, want) {
+		if out := outputOf(t, strings.Fields("traffic "+args)...); !strings.Contains(out, want) {
 			t.Errorf("%s printed %s", args, out)
 		}
 	}
@@ -76,7 +65,7 @@ func TestTrafficSinkRecordsWhatSendSends(t *testing.T) {
 	line, _ := bufio.NewReader(logReader).ReadString('\n')
 	logReader.Close()
 	target := strings.TrimSpace(strings.TrimPrefix(line, "listening on udp"))
-	sent, _ := runTraffic(t, 0, "send", "--to", target, "--profile", "quake3", "--direction", "server", "--duration", "500ms")
+	sent := outputOf(t, "traffic", "send", "--to", target, "--profile", "quake3", "--direction", "server", "--duration", "500ms")
 	interrupt()
 	if <-status != 0 || !strings.HasPrefix(sent, "sent 10 messages") ||
 		!strings.HasPrefix(received.String(), "time_s,size_bytes,client\n") || !strings.Contains(received.String(), ",127.0.0.1:") {
@@ -97,8 +86,6 @@ func TestTrafficMistakesAreBadInput(t *testing.T) {
 		"send --profile wow --to 127.0.0.1":     "not HOST:PORT",
 		"sink --transport sctp":                 "neither udp nor tcp",
 	} {
-		if _, log := runTraffic(t, exitBadInput, strings.Fields(args)...); !strings.Contains(log, want) {
-			t.Errorf("%s gave %q, want %q", args, log, want)
-		}
+		wantBadInput(t, want, strings.Fields("traffic "+args)...)
 	}
 }
