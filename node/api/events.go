@@ -7,8 +7,8 @@ import (
 	"github.com/quon/quon/node"
 )
 
-// Event is one frame that the WebSocket sends. Type says which of the other fields are set.
-type Event struct {
+// event is one frame that the WebSocket sends. Type says which of the other fields are set.
+type event struct {
 	Type     string            `json:"type"`
 	ID       node.ID           `json:"id,omitzero"`
 	Position *node.Point       `json:"position,omitzero"`
@@ -25,8 +25,8 @@ type Event struct {
 	Status int    `json:"status,omitzero"`
 }
 
-func eventOf(e node.Event) Event {
-	out := Event{Type: e.Kind.String(), ID: e.Peer, Missed: e.Missed}
+func eventOf(e node.Event) event {
+	out := event{Type: e.Kind.String(), ID: e.Peer, Missed: e.Missed}
 	switch e.Kind {
 	case node.Enter:
 		out.Position, out.Velocity, out.Meta = &e.Position, &e.Velocity, orEmpty(e.Meta)
@@ -42,7 +42,7 @@ func eventOf(e node.Event) Event {
 	return out
 }
 
-func errorEvent(err error) Event {
+func errorEvent(err error) event {
 	failure := withStatus(err)
-	return Event{Type: "error", Error: failure.Message, Status: failure.Status}
+	return event{Type: "error", Error: failure.Message, Status: failure.Status}
 }

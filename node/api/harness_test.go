@@ -116,14 +116,14 @@ func (t *table) command(conn *websocket.Conn, frame string) {
 }
 
 // next returns the next event but for moves, unless a move is wanted, and fails if it is of another type.
-func (t *table) next(conn *websocket.Conn, want string) Event {
+func (t *table) next(conn *websocket.Conn, want string) event {
 	t.Helper()
 	for {
 		_, frame, err := conn.Read(t.ctx)
 		if err != nil {
 			t.Fatalf("waiting for %s: %v", want, err)
 		}
-		switch e := documented[Event](t, "Event", frame); e.Type {
+		switch e := documented[event](t, "Event", frame); e.Type {
 		case want:
 			return e
 		case "move":

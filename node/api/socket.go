@@ -75,7 +75,7 @@ func (s socket) serve(events *node.Subscription) {
 	}
 }
 
-func (s socket) write(e Event) error {
+func (s socket) write(e event) error {
 	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
 	defer cancel()
 	return wsjson.Write(ctx, s.conn, e)

@@ -91,7 +91,7 @@ func TestOverflowIsADocumentedEvent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if e := documented[Event](t, "OverflowEvent", frame); e.Missed != 7 {
+	if e := documented[event](t, "OverflowEvent", frame); e.Missed != 7 {
 		t.Errorf("got %+v", e)
 	}
 }

@@ -158,7 +158,7 @@ func FuzzParse(f *testing.F) {
 				t.Errorf("%+v came back as %v", s, err)
 			}
 		}
-		if in, err := ParseInspect(data); err == nil && in.After > MaxInspectDelay {
+		if in, err := ParseInspect(data); err == nil && in.After > maxInspectDelay {
 			t.Errorf("accepted a delay of %v", in.After)
 		}
 		if meta := DecodeMeta(data); len(data) <= MaxMeta {

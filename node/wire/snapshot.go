@@ -8,8 +8,8 @@ import (
 	"github.com/quon/quon/geom"
 )
 
-// MaxInspectDelay is the furthest ahead that an observer can ask for a snapshot.
-const MaxInspectDelay = 5 * time.Second
+// maxInspectDelay is the furthest ahead that an observer can ask for a snapshot.
+const maxInspectDelay = 5 * time.Second
 
 // Inspect is an observer's request for a Snapshot.
 type Inspect struct {
@@ -21,14 +21,14 @@ type Inspect struct {
 // AppendInspect encodes a request after b.
 func AppendInspect(b []byte, in Inspect) []byte {
 	b = binary.BigEndian.AppendUint32(binary.AppendUvarint(b, uint64(hasInspect)), in.Serial)
-	return appendDuration(b, min(in.After, MaxInspectDelay))
+	return appendDuration(b, min(in.After, maxInspectDelay))
 }
 
 // ParseInspect decodes a request.
 func ParseInspect(b []byte) (Inspect, error) {
 	r := reader{rest: b}
 	r.require(r.uvarint(uint64(hasInspect)) == uint64(hasInspect))
-	in := Inspect{Serial: r.uint32(), After: r.duration(MaxInspectDelay)}
+	in := Inspect{Serial: r.uint32(), After: r.duration(maxInspectDelay)}
 	return in, r.finish()
 }
 

@@ -88,7 +88,7 @@ func (w Weights) Terms(c Conditions) Terms {
 }
 
 // MOS returns the mean opinion score expected under the conditions.
-func (w Weights) MOS(c Conditions) float64 { return MOS(w.Terms(c).GRF()) }
+func (w Weights) MOS(c Conditions) float64 { return mosOf(w.Terms(c).GRF()) }
 
 // delayImpairment is the E-model's Idd, for a delay given in multiples of the threshold.
 func delayImpairment(thresholds float64) float64 {
@@ -110,9 +110,9 @@ func lossImpairment(c Conditions, robustness float64) float64 {
 	return 95 * percent / (percent/burst + robustness)
 }
 
-// MOS maps a Game Rating Factor to a mean opinion score from 1 to 5.
+// mosOf maps a Game Rating Factor to a mean opinion score from 1 to 5.
 // The paper's equation 5 is misprinted; this form reproduces its Table 1.
-func MOS(grf float64) float64 {
+func mosOf(grf float64) float64 {
 	switch {
 	case grf < 0:
 		return 1

@@ -43,7 +43,7 @@ func TestTable1OfThePaper(t *testing.T) {
 
 func TestMOSStaysOnItsScale(t *testing.T) {
 	for grf, want := range map[float64]float64{-5: 1, 0: 1, 3: 1, 100: 4.5, 101: 5} {
-		wantNear(t, "MOS", MOS(grf), want)
+		wantNear(t, "MOS", mosOf(grf), want)
 	}
 }
 
@@ -59,10 +59,10 @@ func TestImpairmentsAreTheEModels(t *testing.T) {
 }
 
 func TestShooterScores(t *testing.T) {
-	wantNear(t, "the G-model of a perfect network", GModelMOS(Conditions{}), 4.37)
-	wantNear(t, "the G-model at 100 ms ping", GModelMOS(Conditions{Delay: 50 * ms, Jitter: 5 * ms}), 2.92)
-	wantNear(t, "the G-model's floor", GModelMOS(Conditions{Delay: time.Second}), 1)
-	wantNear(t, "OPScore", OPScoreImpairment(Conditions{Delay: 50 * ms, Jitter: 5 * ms, Loss: 0.1}, 2), 66)
+	wantNear(t, "the G-model of a perfect network", gModelMOS(Conditions{}), 4.37)
+	wantNear(t, "the G-model at 100 ms ping", gModelMOS(Conditions{Delay: 50 * ms, Jitter: 5 * ms}), 2.92)
+	wantNear(t, "the G-model's floor", gModelMOS(Conditions{Delay: time.Second}), 1)
+	wantNear(t, "OPScore", opScoreImpairment(Conditions{Delay: 50 * ms, Jitter: 5 * ms, Loss: 0.1}, 2), 66)
 }
 
 func TestWorseNetworkNeverScoresBetter(t *testing.T) {
@@ -73,7 +73,7 @@ func TestWorseNetworkNeverScoresBetter(t *testing.T) {
 			c, more := randomConditions(rng), randomConditions(rng)
 			worse := c
 			worse.Delay, worse.Jitter, worse.Loss = c.Delay+more.Delay, c.Jitter+more.Jitter, c.Loss+more.Loss
-			if w.MOS(worse) > w.MOS(c) || GModelMOS(worse) > GModelMOS(c) {
+			if w.MOS(worse) > w.MOS(c) || gModelMOS(worse) > gModelMOS(c) {
 				t.Fatalf("%s: %+v scores above %+v", category, worse, c)
 			}
 		}

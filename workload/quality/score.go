@@ -8,7 +8,7 @@ type Opinion struct {
 }
 
 // OpinionOf returns the score and the band of a Game Rating Factor.
-func OpinionOf(grf float64) Opinion { return Opinion{grf, MOS(grf), satisfaction(grf)} }
+func OpinionOf(grf float64) Opinion { return Opinion{grf, mosOf(grf), satisfaction(grf)} }
 
 // Scores is every score of one set of conditions.
 type Scores struct {
@@ -38,7 +38,7 @@ func (s Scorer) Score(c Conditions) (Scores, error) {
 	if err := within("OPScore's jitter weight", s.OPScoreJitterWeight, 0, 100); err != nil {
 		return Scores{}, err
 	}
-	scores := Scores{Terms: s.Assumed.Terms(c), GModelMOS: GModelMOS(c), OPScore: OPScoreImpairment(c, s.OPScoreJitterWeight)}
+	scores := Scores{Terms: s.Assumed.Terms(c), GModelMOS: gModelMOS(c), OPScore: opScoreImpairment(c, s.OPScoreJitterWeight)}
 	if fit := s.Calibration.Quality; fit != nil {
 		scores.Terms, scores.Calibrated = fit.Weights.Terms(c), true
 	}

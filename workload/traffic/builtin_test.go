@@ -70,7 +70,7 @@ func TestShooterServersKeepToThePublishedRanges(t *testing.T) {
 func TestServerMessagesGrowWithTheMatch(t *testing.T) {
 	p := must(Load("hl2cs"))
 	previous := 0.0
-	for players := MinMatch; players <= MaxMatch; players++ {
+	for players := minMatch; players <= maxMatch; players++ {
 		sized := must(p.ForMatch(players))
 		sizes, _ := sample(sized, Server, 1, 5000)
 		model := must(sized.Model(Server))
@@ -81,7 +81,7 @@ func TestServerMessagesGrowWithTheMatch(t *testing.T) {
 		previous = model.MeanSize()
 	}
 	near(t, "the full match", previous, must(p.Model(Server)).MeanSize(), 0)
-	if _, err := p.ForMatch(MaxMatch + 1); err == nil {
+	if _, err := p.ForMatch(maxMatch + 1); err == nil {
 		t.Error("too large a match was accepted")
 	}
 }

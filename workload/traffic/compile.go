@@ -73,8 +73,8 @@ func (p *Profile) compileActivity(f *File) (err error) {
 		return badKey("movement", "%q is not one of %v", p.Movement, movements)
 	case f.Match != nil && f.Server == nil:
 		return badKey("match", "needs a server side")
-	case f.Match != nil && (f.Match.Players < MinMatch || f.Match.FixedShare < 0 || f.Match.FixedShare > 1):
-		return badKey("match", "needs at least %d players and a fixed_share from 0 to 1", MinMatch)
+	case f.Match != nil && (f.Match.Players < minMatch || f.Match.FixedShare < 0 || f.Match.FixedShare > 1):
+		return badKey("match", "needs at least %d players and a fixed_share from 0 to 1", minMatch)
 	}
 	if p.timeSpent, err = compileSeconds(f.TimeSpent); err != nil {
 		return under("time_spent_s", err)

@@ -47,8 +47,8 @@ type GroupSize struct {
 
 // The sizes of match that a host can serve.
 const (
-	MinMatch = 2
-	MaxMatch = 9
+	minMatch = 2
+	maxMatch = 9
 )
 
 // Profile is one activity, or a chain of them. It never changes, so any number of players can share it.
@@ -112,8 +112,8 @@ func drawSeconds(m *mixture, rng *rand.Rand) (time.Duration, bool) {
 // ForMatch returns the profile with its server side sized for a match of so many players.
 // A profile that does not say how its messages grow with the match stays as it is.
 func (p *Profile) ForMatch(players int) (*Profile, error) {
-	if players < MinMatch || players > MaxMatch {
-		return nil, fmt.Errorf("a match has %d to %d players, not %d", MinMatch, MaxMatch, players)
+	if players < minMatch || players > maxMatch {
+		return nil, fmt.Errorf("a match has %d to %d players, not %d", minMatch, maxMatch, players)
 	}
 	if err := p.require(Server); err != nil {
 		return nil, err
