@@ -50,11 +50,3 @@ func (d *draws) direction() geom.Point {
 func (d *draws) inDisc(radius float64) geom.Point {
 	return d.direction().Scale(radius * math.Sqrt(d.unit()))
 }
-
-// withLength returns v stretched to a length. The zero vector stays zero.
-func withLength(v geom.Point, length float64) geom.Point {
-	if l := v.Len(); l > 0 {
-		return v.Scale(length / l)
-	}
-	return v
-}

@@ -2,7 +2,6 @@ package traffic
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -97,47 +96,3 @@ func compileSeconds(d *Distribution) (*mixture, error) {
 	}
 	return m, err
 }
-
-// cumulate turns weights into running shares that end at exactly 1.
-func cumulate(weights []float64) ([]float64, error) {
-	shares := make([]float64, len(weights))
-	total := 0.0
-	for i, w := range weights {
-		if w < 0 {
-			return nil, fmt.Errorf("weight %v is negative", w)
-		}
-		total += w
-		shares[i] = total
-	}
-	if total == 0 {
-		return nil, errors.New("needs a weight above 0")
-	}
-	for i := range shares {
-		shares[i] /= total
-	}
-	return shares, nil
-}
-
-// pick returns the first index whose running share is above u, or else the last.
-func pick(shares []float64, u float64) int {
-	low, high := 0, len(shares)-1
-	for low < high {
-		if middle := (low + high) / 2; shares[middle] > u {
-			high = middle
-		} else {
-			low = middle + 1
-		}
-	}
-	return low
-}
-
-// before returns the running share up to but without index i.
-func before(shares []float64, i int) float64 {
-	if i == 0 {
-		return 0
-	}
-	return shares[i-1]
-}
-
-// shareOf returns the share of index i alone.
-func shareOf(shares []float64, i int) float64 { return shares[i] - before(shares, i) }

@@ -3,11 +3,9 @@ package traffic
 import (
 	"slices"
 	"strconv"
-
-	"gonum.org/v1/gonum/mat"
 )
 
-// maxStates is the most bins or categories of a chain.
+// maxStates is the most bins of a Markov.
 const maxStates = 64
 
 // sizeChain is a compiled Markov.
@@ -68,31 +66,4 @@ func (s *stream) compileMarkov(m *Markov) error {
 	}
 	s.markov = c
 	return nil
-}
-
-// longRun returns the running shares of the visits that a chain pays each state in the end.
-// A chain that waits half of the time has the same answer, and never cycles.
-func longRun(start []float64, rows [][]float64) []float64 {
-	n := len(rows)
-	step := mat.NewDense(n, n, nil)
-	for i, row := range rows {
-		for j := range row {
-			step.Set(i, j, shareOf(row, j)/2)
-		}
-		step.Set(i, i, step.At(i, i)+0.5)
-	}
-	var far mat.Dense
-	far.Pow(step, 1<<24)
-	shares := make([]float64, n)
-	total := 0.0
-	for j := range n {
-		for i := range n {
-			total += shareOf(start, i) * far.At(i, j)
-		}
-		shares[j] = total
-	}
-	for j := range shares {
-		shares[j] /= total
-	}
-	return shares
 }

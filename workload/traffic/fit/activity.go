@@ -2,7 +2,6 @@ package fit
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -77,39 +76,6 @@ func (r *Result) readEvents(t *table.Table, options table.TimeOptions) (players 
 		players[names[i]] = append(players[names[i]], event{times[i], category})
 	}
 	return players, hasLogouts, nil
-}
-
-// categoryNames gives each category of a log a name that a profile accepts.
-type categoryNames struct {
-	byText map[string]string
-	taken  []string
-}
-
-func (c *categoryNames) of(text string) (string, error) {
-	if text == "" {
-		return "", errors.New("the category is blank")
-	}
-	text = strings.ToLower(text)
-	if name, seen := c.byText[text]; seen {
-		return name, nil
-	}
-	numbered := fmt.Sprintf("category_%d", len(c.taken)+1)
-	name := plainName(text, numbered)
-	switch {
-	case slices.Contains(loginWords, name):
-		name = login
-	case slices.Contains(logoutWords, name):
-		name = logout
-	case len(c.taken) == traffic.MaxCategories:
-		return "", fmt.Errorf("%.60q is one category more than the limit of %d: group the events first", text, traffic.MaxCategories)
-	case slices.Contains(c.taken, name):
-		name = numbered
-		fallthrough
-	default:
-		c.taken = append(c.taken, name)
-	}
-	c.byText[text] = name
-	return name, nil
 }
 
 // chainCategories makes a profile like mmorpg. Categories named as built-in activities get their traffic.

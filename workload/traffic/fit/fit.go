@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/quon/quon/workload/traffic"
@@ -59,18 +58,6 @@ func (r *Result) Profile() ([]byte, error) {
 		return nil, fmt.Errorf("the fit is no usable profile: %w", err)
 	}
 	return r.file.Marshal()
-}
-
-var notForNames = regexp.MustCompile(`[^a-z0-9]+`)
-
-// plainName makes a name that a profile accepts out of any text, or returns fallback if nothing is left.
-func plainName(text, fallback string) string {
-	const longest = 32
-	name := strings.Trim(notForNames.ReplaceAllString(strings.ToLower(text), "_"), "_")
-	if name == "" {
-		return fallback
-	}
-	return name[:min(len(name), longest)]
 }
 
 func newFile(source string) *traffic.File {
