@@ -1,4 +1,3 @@
-// Package report presents the results of a run or a sweep: in the terminal, as JSON and CSV, and as a page of plots.
 package report
 
 import (
@@ -9,17 +8,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/quon/quon/internal/result"
 	"github.com/quon/quon/internal/scenario"
 )
-
-// Run is a planned run and what it measured. Every function here takes at least one.
-type Run struct {
-	scenario.Run
-	Result *result.Result
-}
-
-func isSweep(runs []Run) bool { return len(runs[0].Swept) > 0 }
 
 // group is the runs that differ only in their seed.
 type group struct {
@@ -88,18 +78,3 @@ func (g group) slowestRecovery() *float64 {
 	}
 	return &slowest
 }
-
-func count(runs []Run, has func(Run) bool) int {
-	n := 0
-	for _, r := range runs {
-		if has(r) {
-			n++
-		}
-	}
-	return n
-}
-
-func isPartial(r Run) bool    { return r.Result.Partial }
-func isOverloaded(r Run) bool { return r.Result.Overloaded }
-func hasEvents(r Run) bool    { return len(r.Result.Recovery) > 0 }
-func hasShrunkAoI(r Run) bool { return r.Result.EffectiveAoI < 0.999*r.Scenario.World.AoI }

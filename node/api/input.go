@@ -63,16 +63,3 @@ func jsonKind(t reflect.Type) string {
 	}
 	return "a string"
 }
-
-// withStatus gives the node's errors their HTTP status.
-func withStatus(err error) *guard.Error {
-	switch {
-	case errors.Is(err, node.ErrNotNeighbor):
-		return &guard.Error{Status: http.StatusNotFound, Message: err.Error()}
-	case errors.Is(err, node.ErrTooLarge):
-		return &guard.Error{Status: http.StatusRequestEntityTooLarge, Message: err.Error()}
-	case errors.Is(err, node.ErrClosed), errors.Is(err, node.ErrBacklog):
-		return &guard.Error{Status: http.StatusServiceUnavailable, Message: err.Error()}
-	}
-	return guard.AsError(err)
-}

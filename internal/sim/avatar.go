@@ -1,0 +1,28 @@
+package sim
+
+import (
+	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/wire"
+	"github.com/quon/quon/workload"
+)
+
+// avatar is the node as its player sees it.
+type avatar node
+
+func (a *avatar) Move(pos, vel geom.Point) error {
+	return a.overlay.Move((*node)(a).now(), geom.Motion{Pos: pos, Vel: vel})
+}
+
+func (a *avatar) Broadcast(data []byte, reliable bool) (int, error) {
+	return a.overlay.Broadcast((*node)(a).now(), data, reliable)
+}
+
+func (a *avatar) Send(to [32]byte, data []byte, reliable bool) error {
+	return a.overlay.Send((*node)(a).now(), to, data, reliable)
+}
+
+func (a *avatar) SetActivity(activity string) {
+	if meta, err := wire.EncodeMeta(map[string]string{workload.ActivityKey: activity}); err == nil && activity != "" {
+		a.overlay.SetMeta((*node)(a).now(), meta)
+	}
+}

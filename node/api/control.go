@@ -1,0 +1,52 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/quon/quon/node"
+	"github.com/quon/quon/node/api/guard"
+)
+
+func putPosition(w http.ResponseWriter, c call) error {
+	m, err := readBody[move](w, c.Request)
+	if err == nil {
+		err = m.apply(c.player)
+	}
+	if err == nil {
+		w.WriteHeader(http.StatusNoContent)
+	}
+	return err
+}
+
+func postMessage(w http.ResponseWriter, c call) error {
+	m, err := readBody[message](w, c.Request)
+	if err != nil {
+		return err
+	}
+	copies, err := m.apply(c.player)
+	if err == nil {
+		guard.WriteJSON(w, http.StatusOK, map[string]int{"copies": copies})
+	}
+	return err
+}
+
+func patchMeta(w http.ResponseWriter, c call) error {
+	patch, err := readBody[map[string]*string](w, c.Request)
+	if err != nil {
+		return err
+	}
+	var meta map[string]string
+	err = c.player.Control(false, func(n *node.Node) error {
+		meta = orEmpty(n.Meta())
+		for key, value := range patch {
+			if delete(meta, key); value != nil {
+				meta[key] = *value
+			}
+		}
+		return n.SetMeta(meta)
+	})
+	if err == nil {
+		guard.WriteJSON(w, http.StatusOK, meta)
+	}
+	return err
+}
