@@ -88,16 +88,7 @@ func (n *node) DialSeed() {
 	}
 }
 
-func (n *node) Event(e overlay.Event) {
-	switch e.Kind {
-	case overlay.Enter:
-		n.player.Enter(e.Peer)
-	case overlay.Leave:
-		n.player.Leave(e.Peer)
-	case overlay.Message:
-		n.player.Receive(n.engine.now(), workload.Message{From: e.Peer, Data: e.Data, Reliable: e.Reliable, Latency: e.Latency, Missed: e.Missed})
-	}
-}
+func (n *node) Event(e overlay.Event) { n.player.Hear(n.engine.now(), e) }
 
 func (n *node) ID() wire.ID { return n.id }
 
@@ -127,25 +118,4 @@ func (n *node) Stop(gracefully bool) {
 	}
 	n.last = n.overlay.Stats()
 	n.overlay, n.player, n.seeds = nil, nil, nil
-}
-
-// avatar is the node as its player sees it.
-type avatar node
-
-func (a *avatar) Move(pos, vel geom.Point) error {
-	return a.overlay.Move((*node)(a).now(), geom.Motion{Pos: pos, Vel: vel})
-}
-
-func (a *avatar) Broadcast(data []byte, reliable bool) (int, error) {
-	return a.overlay.Broadcast((*node)(a).now(), data, reliable)
-}
-
-func (a *avatar) Send(to [32]byte, data []byte, reliable bool) error {
-	return a.overlay.Send((*node)(a).now(), to, data, reliable)
-}
-
-func (a *avatar) SetActivity(activity string) {
-	if meta, err := wire.EncodeMeta(map[string]string{"activity": activity}); err == nil && activity != "" {
-		a.overlay.SetMeta((*node)(a).now(), meta)
-	}
 }
