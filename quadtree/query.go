@@ -69,6 +69,17 @@ func (t *Tree[T]) visitRange(index int32, centre geom.Point, radius2 float64, yi
 	return true
 }
 
+// Nearest returns the item nearest to p.
+func (t *Tree[T]) Nearest(p geom.Point) Match[T] {
+	var best Match[T]
+	for _, m := range t.NearestPerQuadrant(p) {
+		if m.Found && (!best.Found || best.beatenBy(m.dist2, m.order)) {
+			best = m
+		}
+	}
+	return best
+}
+
 // NearestPerQuadrant returns the item nearest to p in each of its quadrants, indexed by Quadrant.
 func (t *Tree[T]) NearestPerQuadrant(p geom.Point) (best [4]Match[T]) {
 	t.build()

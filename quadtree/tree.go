@@ -1,4 +1,4 @@
-// Package quadtree indexes points for range and nearest-per-quadrant queries.
+// Package quadtree indexes points for range, nearest and nearest-per-quadrant queries.
 //
 // It suits points that all move between queries: Reset, Insert each, query. The tree is built by the
 // first query after a change, and reuses its memory, so a steady cycle allocates nothing.

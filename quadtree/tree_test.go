@@ -46,13 +46,16 @@ func TestQueriesAgreeWithBruteForce(t *testing.T) {
 func compare(t *testing.T, tree *quadtree.Tree[int], points []geom.Point, centre geom.Point, radius float64) {
 	t.Helper()
 	var inRange, found []int
-	nearest := [4]int{-1, -1, -1, -1}
+	// The fifth entry is the nearest of all.
+	nearest := [5]int{-1, -1, -1, -1, -1}
 	for i, p := range points {
 		if p.Dist2(centre) <= radius*radius {
 			inRange = append(inRange, i)
 		}
-		if k := quadtree.QuadrantOf(centre, p); nearest[k] < 0 || p.Dist2(centre) < points[nearest[k]].Dist2(centre) {
-			nearest[k] = i
+		for _, k := range []int{int(quadtree.QuadrantOf(centre, p)), 4} {
+			if nearest[k] < 0 || p.Dist2(centre) < points[nearest[k]].Dist2(centre) {
+				nearest[k] = i
+			}
 		}
 	}
 	for item := range tree.Range(centre, radius) {
@@ -61,9 +64,10 @@ func compare(t *testing.T, tree *quadtree.Tree[int], points []geom.Point, centre
 	if slices.Sort(found); !slices.Equal(found, inRange) {
 		t.Fatalf("Range(%v, %v) = %v, want %v", centre, radius, found, inRange)
 	}
-	for k, match := range tree.NearestPerQuadrant(centre) {
+	perQuadrant := tree.NearestPerQuadrant(centre)
+	for k, match := range append(perQuadrant[:], tree.Nearest(centre)) {
 		if match.Found != (nearest[k] >= 0) || (match.Found && match.Value != nearest[k]) {
-			t.Fatalf("quadrant %d around %v found %+v, want item %d", k, centre, match, nearest[k])
+			t.Fatalf("search %d around %v found %+v, want item %d", k, centre, match, nearest[k])
 		}
 	}
 }
