@@ -11,8 +11,9 @@ const DialTimeout = 3 * time.Second
 
 const (
 	maxDials = 192
-	// dialStagger delays the higher ID of a pair, so that the two seldom dial each other at once.
-	dialStagger = 700 * time.Millisecond
+	// dialStagger delays the higher ID of a pair, so that the two seldom dial each other at once. It covers a handshake,
+	// and the difference between their buffers.
+	dialStagger = 1200 * time.Millisecond
 	// A wave of dials starts with minBatch, or half of it, and goes on after batchTime.
 	minBatch  = 16
 	batchTime = 1200 * time.Millisecond
@@ -38,7 +39,7 @@ func (o *Overlay) dialIfDue(p *peer) {
 		}
 		extra = o.aoi * bufferHysteresis
 	} else if o.config.ID.Compare(p.id) > 0 {
-		within -= dialStagger
+		within = max(within-dialStagger, 0)
 	}
 	if o.inBuffer(p, within, extra) && o.hasRoomFor(p) {
 		o.dialPaced(p)
