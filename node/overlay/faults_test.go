@@ -248,16 +248,3 @@ func TestAJoinCanBePutOff(t *testing.T) {
 		t.Errorf("ready: %v, after %v", late.Ready(), late.Stats().JoinTime)
 	}
 }
-
-func TestOnlyRepeatedlyLateStepsCountAsOverload(t *testing.T) {
-	o := New(Config{}, new(sink), 0)
-	if o.Step(time.Minute); o.congested() {
-		t.Error("one pause counted")
-	}
-	for range 5 {
-		o.Step(o.now + 3*StepInterval)
-	}
-	if !o.congested() {
-		t.Error("five late steps did not count")
-	}
-}

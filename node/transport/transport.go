@@ -115,7 +115,7 @@ func Listen(config Config, handler Handler) (*Transport, error) {
 		return nil, err
 	}
 	t.self = newOwnAddress(t.socket.local, announced)
-	// A node that restarts with its key can then tell old peers at once that their links are gone.
+	// A node that restarts with its key can then reset an old link at its first packet over 42 B.
 	resetKey := quic.StatelessResetKey(sha256.Sum256(append([]byte("quon stateless reset"), config.Key.Seed()...)))
 	t.quic = &quic.Transport{
 		Conn:                             t.socket,
