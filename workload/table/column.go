@@ -66,9 +66,9 @@ func (c Column) Unit() string {
 
 // Texts returns the cells as they are, trimmed and with accents composed.
 func (c Column) Texts() []string {
-	texts := make([]string, len(c.table.rows))
-	for i, r := range c.table.rows {
-		texts[i] = norm.NFC.String(r.cell(c.index))
+	texts := make([]string, c.table.Len())
+	for i := range texts {
+		texts[i] = norm.NFC.String(c.table.rows.cell(i, c.index))
 	}
 	return texts
 }
@@ -79,9 +79,9 @@ func convert[T any](c Column, missing T, read func(cell string) (T, error)) ([]T
 	if err := c.checkPlace(); err != nil {
 		return nil, err
 	}
-	values := make([]T, len(t.rows))
-	for i, r := range t.rows {
-		cell := r.cell(c.index)
+	values := make([]T, t.Len())
+	for i := range values {
+		cell := t.rows.cell(i, c.index)
 		var err error
 		switch {
 		case !isBlank(cell):
@@ -104,9 +104,10 @@ func (c Column) checkPlace() error {
 	if titles == nil {
 		return nil
 	}
-	if i := slices.IndexFunc(t.rows, func(r row) bool { return len(r.cells) > len(titles) }); i >= 0 {
-		return t.Errorf(i, "%d cells under a header of %d: title every column, and quote values that hold the separator",
-			len(t.rows[i].cells), len(titles))
+	for i := 0; t.width > len(titles) && i < t.Len(); i++ {
+		if width := t.rows.width(i); width > len(titles) {
+			return t.Errorf(i, "%d cells under a header of %d: title every column, and quote values that hold the separator", width, len(titles))
+		}
 	}
 	for i, title := range titles {
 		if i != c.index && title != "" && strings.EqualFold(title, c.Name()) {

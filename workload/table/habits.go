@@ -14,8 +14,8 @@ func (t *Table) learnHabits() *habits {
 		return t.habits
 	}
 	h := &habits{}
-	for _, r := range t.rows {
-		for _, cell := range r.cells {
+	for i := range t.Len() {
+		for _, cell := range t.rows.cells(i) {
 			if n, ok := readNumber(cell); ok {
 				// An address such as 192.168.100.200 has the look of grouped digits, so only commas prove the comma.
 				h.decimalComma = h.decimalComma || !n.byPoint && strings.Contains(cell, ",")

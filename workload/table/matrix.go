@@ -19,19 +19,18 @@ type Matrix struct {
 func (t *Table) Matrix() (Matrix, error) {
 	first, top := 0, t.header.cells
 	if top == nil && t.hasNumberedHosts() {
-		first, top = 1, t.rows[0].cells
+		first, top = 1, t.rows.cells(0)
 	}
-	rows := t.rows[first:]
-	n, width := len(rows), 0
-	for _, r := range rows {
-		width = max(width, len(r.cells))
+	n, width := t.Len()-first, 0
+	for i := range n {
+		width = max(width, t.rows.width(first+i))
 	}
 	left := 0
-	if isLabel(rows[0].cells[0]) && isLabel(rows[n-1].cells[0]) || len(top) == n+1 {
+	if isLabel(t.rows.cell(first, 0)) && isLabel(t.rows.cell(t.Len()-1, 0)) || len(top) == n+1 {
 		left = 1
 	}
 	// The last column of a lower triangle may be blank throughout.
-	triangle := len(rows[0].cells) <= left+1
+	triangle := t.rows.width(first) <= left+1
 	if columns := width - left; columns != n && (columns != n-1 || !triangle) {
 		return Matrix{}, fmt.Errorf("%s is not square: it has %d rows and %d columns of numbers", t.name, n, columns)
 	}
@@ -43,8 +42,9 @@ func (t *Table) Matrix() (Matrix, error) {
 		_, m.Unit = splitUnit(top[0])
 		top = top[1:]
 	}
-	order := columnOrder(top, rows)
-	for i, r := range rows {
+	order := t.columnOrder(top, first)
+	for i := range n {
+		r := row{cells: t.rows.cells(first + i)}
 		// Between spaces, nothing shows which cell of a short row is the blank one.
 		if cells := len(r.cells) - left; cells < n && !triangle && t.spaced {
 			return Matrix{}, t.Errorf(first+i, "%d cells in a row of %d: write 0 for a missing one", cells, n)
@@ -67,26 +67,26 @@ func isLabel(cell string) bool { return !isValue(cell) && !isBlank(cell) }
 // hasNumberedHosts tells a first row and column of the same numbers beside a corner that is none. A symmetric matrix
 // with a blank diagonal looks alike, so there the numbers must also count from 0 or 1.
 func (t *Table) hasNumberedHosts() bool {
-	top := t.rows[0].cells
-	if len(top) < 3 || len(top) != len(t.rows) || isValue(top[0]) {
+	top := t.rows.cells(0)
+	if len(top) < 3 || len(top) != t.Len() || isValue(top[0]) {
 		return false
 	}
-	if isBlank(t.rows[1].cell(1)) && !slices.Equal(top[1:3], []string{"0", "1"}) && !slices.Equal(top[1:3], []string{"1", "2"}) {
+	if isBlank(t.rows.cell(1, 1)) && !slices.Equal(top[1:3], []string{"0", "1"}) && !slices.Equal(top[1:3], []string{"1", "2"}) {
 		return false
 	}
 	for i := 1; i < len(top); i++ {
-		if top[i] != t.rows[i].cells[0] {
+		if top[i] != t.rows.cell(i, 0) {
 			return false
 		}
 	}
 	return true
 }
 
-// columnOrder returns, for each row, the column with its label; or the file's order if the labels differ.
-func columnOrder(top []string, rows []row) []int {
-	asSaved, byLabel := make([]int, len(rows)), make([]int, len(rows))
-	for i, r := range rows {
-		asSaved[i], byLabel[i] = i, slices.Index(top, r.cells[0])
+// columnOrder returns, for each row from the first, the column with its label; or the file's order if the labels differ.
+func (t *Table) columnOrder(top []string, first int) []int {
+	asSaved, byLabel := make([]int, t.Len()-first), make([]int, t.Len()-first)
+	for i := range asSaved {
+		asSaved[i], byLabel[i] = i, slices.Index(top, t.rows.cell(first+i, 0))
 	}
 	if slices.Equal(slices.Sorted(slices.Values(byLabel)), asSaved) {
 		return byLabel

@@ -3,16 +3,16 @@ package table
 import (
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"strings"
 )
 
 const (
-	maxLine = 1 << 20
 	// sampleRows are enough to tell the layout, title rows included.
 	sampleRows = 40
+	// sampleBytes hold that many rows of the widest matrix.
+	sampleBytes = 2 << 20
 	// spaces stands for any run of spaces and tabs.
 	spaces = ' '
 )
@@ -33,35 +33,16 @@ func (r row) cell(i int) string {
 	return ""
 }
 
-// blankComments empties the comment lines, and checks the limits on lines. A # that runs into a word, as in #N/A or
-// a player named #1, starts no comment.
-func blankComments(text string) (string, error) {
-	var kept strings.Builder
-	number, copied, offset := 0, 0, 0
-	for line := range strings.Lines(text) {
-		if number++; len(line) > maxLine {
-			return "", fmt.Errorf("line %d is longer than the limit of 1 MiB", number)
-		}
-		if number > maxRows {
-			return "", fmt.Errorf("more than the limit of %d lines", maxRows)
-		}
-		if line[0] == '#' && (len(line) == 1 || strings.IndexByte(" #\n", line[1]) >= 0) {
-			kept.WriteString(text[copied:offset] + "\n")
-			copied = offset + len(line)
-		}
-		offset += len(line)
-	}
-	return kept.String() + text[copied:], nil
-}
-
-// split yields the rows that are not blank, with each cell trimmed.
-func split(text string, separator rune) iter.Seq2[row, error] {
-	next := delimited(text, separator)
+// split yields the rows that are not blank, with each cell trimmed. A row's list of cells is reused for the next.
+func split(text io.Reader, separator rune) iter.Seq2[row, error] {
+	lines := newLineReader(text)
+	next := delimited(lines, separator)
 	if separator == spaces {
-		next = spaced(text)
+		next = spaced(lines)
 	}
 	return func(yield func(row, error) bool) {
 		for {
+			lines.startRow()
 			r, err := next()
 			if errors.Is(err, io.EOF) {
 				return
@@ -76,9 +57,9 @@ func split(text string, separator rune) iter.Seq2[row, error] {
 	}
 }
 
-func delimited(text string, separator rune) func() (row, error) {
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord = separator, -1
+func delimited(lines *lineReader, separator rune) func() (row, error) {
+	reader := csv.NewReader(lines)
+	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = separator, -1, true
 	reader.TrimLeadingSpace = separator != '\t'
 	return func() (row, error) {
 		cells, err := reader.Read()
@@ -90,16 +71,10 @@ func delimited(text string, separator rune) func() (row, error) {
 	}
 }
 
-func spaced(text string) func() (row, error) {
-	number := 0
+func spaced(lines *lineReader) func() (row, error) {
 	return func() (row, error) {
-		if text == "" {
-			return row{}, io.EOF
-		}
-		var line string
-		line, text, _ = strings.Cut(text, "\n")
-		number++
-		return row{number, strings.Fields(line)}, nil
+		line, err := lines.next()
+		return row{lines.number, strings.Fields(string(line))}, err
 	}
 }
 
@@ -109,7 +84,7 @@ func findSeparator(text string) rune {
 	for _, separator := range separators {
 		var widths []int
 		rows := 0
-		for r, err := range split(text, separator) {
+		for r, err := range split(strings.NewReader(text), separator) {
 			if err == nil {
 				widths = append(widths, len(r.cells))
 			}

@@ -10,81 +10,109 @@ package table
 import (
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 )
 
-// With MaxBytes, these bound the memory that a table takes.
+// With MaxBytes and the limits on lines, these bound the memory and the time that a table takes.
 const (
-	maxRows  = 4_000_000
-	maxCells = 20_000_000
+	maxColumns = 10_000
+	maxCells   = 20_000_000
 )
 
 // Table is the data rows of a file, under its header if it has one. It is used by one goroutine at a time.
 type Table struct {
 	name   string
 	header row
-	rows   []row
+	rows   store
 	width  int
 	spaced bool
 	habits *habits
 }
 
-// Read reads a file.
+// Read reads a file. The table has at least one data row.
 func Read(path string) (*Table, error) {
-	text, err := ReadText(path, MaxBytes)
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	return ParseText(path, text)
+	defer f.Close()
+	return Parse(path, f)
 }
 
-// Parse reads a stream. Errors call it name.
+// ParseText reads what ReadText returned.
+func ParseText(name, text string) (*Table, error) { return Parse(name, strings.NewReader(text)) }
+
+// Parse reads a stream, and stops at the first limit that it passes. Errors call it name.
 func Parse(name string, r io.Reader) (*Table, error) {
-	text, err := decodeText(name, r, MaxBytes)
-	if err != nil {
-		return nil, err
-	}
-	return ParseText(name, text)
-}
-
-// ParseText reads what ReadText returned. The table has at least one data row.
-func ParseText(name, text string) (*Table, error) {
-	text, err := blankComments(text)
-	if err != nil {
+	t := &Table{name: name}
+	if err := t.read(r); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	separator := findSeparator(text)
-	t, cells := &Table{name: name, spaced: separator == spaces}, 0
-	for r, err := range split(text, separator) {
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		if cells += len(r.cells); cells > maxCells {
-			return nil, fmt.Errorf("%s: more than the limit of %d cells", name, maxCells)
-		}
-		for r.cells[len(r.cells)-1] == "" {
-			r.cells = r.cells[:len(r.cells)-1]
-		}
-		t.rows = append(t.rows, r)
-	}
-	t.findHeader()
-	// Files that were joined end to end repeat their header.
-	t.rows = slices.DeleteFunc(t.rows, func(r row) bool { return slices.Equal(r.cells, t.header.cells) })
-	if len(t.rows) == 0 {
+	if t.Len() == 0 {
 		return nil, fmt.Errorf("%s holds no rows of data", name)
-	}
-	t.width = len(t.header.cells)
-	for _, r := range t.rows {
-		t.width = max(t.width, len(r.cells))
 	}
 	return t, nil
 }
 
-// findHeader removes the header and the titles from the rows. The header is the fullest row without a value in it,
+func (t *Table) read(r io.Reader) error {
+	text, err := newTextReader(r, MaxBytes)
+	if err != nil {
+		return err
+	}
+	var head strings.Builder
+	if _, err := io.Copy(&head, io.LimitReader(text, sampleBytes)); err != nil {
+		return err
+	}
+	separator := findSeparator(head.String())
+	t.spaced = separator == spaces
+	var sample []row
+	cells := 0
+	for r, err := range split(io.MultiReader(strings.NewReader(head.String()), text), separator) {
+		if err != nil {
+			return err
+		}
+		if cells += len(r.cells); cells > maxCells {
+			return fmt.Errorf("more than the limit of %d cells", maxCells)
+		}
+		for r.cells[len(r.cells)-1] == "" {
+			r.cells = r.cells[:len(r.cells)-1]
+		}
+		if len(r.cells) > maxColumns {
+			return fmt.Errorf("line %d has more than the limit of %d columns", r.line, maxColumns)
+		}
+		if len(sample) == sampleRows {
+			t.add(r)
+		} else if sample = append(sample, row{r.line, slices.Clone(r.cells)}); len(sample) == sampleRows {
+			t.begin(sample)
+		}
+	}
+	if len(sample) < sampleRows {
+		t.begin(sample)
+	}
+	return nil
+}
+
+// begin takes the first rows, among which the header is.
+func (t *Table) begin(sample []row) {
+	for _, r := range t.findHeader(sample) {
+		t.add(r)
+	}
+	t.width = max(t.width, len(t.header.cells))
+}
+
+func (t *Table) add(r row) {
+	// Files that were joined end to end repeat their header.
+	if !slices.Equal(r.cells, t.header.cells) {
+		t.rows.add(r)
+		t.width = max(t.width, len(r.cells))
+	}
+}
+
+// findHeader returns the rows after the header and the titles. The header is the fullest row without a value in it,
 // if only emptier rows that start with a word come before it.
-func (t *Table) findHeader() {
-	sample := t.rows[:min(len(t.rows), sampleRows)]
+func (t *Table) findHeader(sample []row) []row {
 	var fills []int
 	for _, r := range sample {
 		if slices.ContainsFunc(r.cells, isValue) {
@@ -101,12 +129,11 @@ func (t *Table) findHeader() {
 		case words && (filled > fullest || usual == 1 && filled == 1):
 			t.header, start = r, i+1
 		case isValue(r.cells[0]):
-			t.rows = t.rows[start:]
-			return
+			return sample[start:]
 		}
 		fullest = max(fullest, filled)
 	}
-	t.rows = t.rows[start:]
+	return sample[start:]
 }
 
 // isValue tells numbers, dates and times from names.
@@ -128,12 +155,12 @@ func (t *Table) Name() string { return t.name }
 func (t *Table) Header() []string { return t.header.cells }
 
 // Len returns the number of data rows.
-func (t *Table) Len() int { return len(t.rows) }
+func (t *Table) Len() int { return t.rows.count }
 
 // Width returns the number of columns.
 func (t *Table) Width() int { return t.width }
 
 // Errorf returns an error about a data row, counted from 0, that names the file and the line.
 func (t *Table) Errorf(row int, format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %w", t.name, t.rows[row].line, fmt.Errorf(format, args...))
+	return fmt.Errorf("%s:%d: %w", t.name, t.rows.line(row), fmt.Errorf(format, args...))
 }

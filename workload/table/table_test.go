@@ -103,7 +103,9 @@ func TestBadTablesNameTheCause(t *testing.T) {
 		"not UTF-8 text":                      "PK\x03\x04\x00\x00",
 		"unexpected EOF":                      savedTables["gzip"][:20],
 		"line 2 is longer than the limit":     "size\n" + strings.Repeat("1,", maxLine),
-		"limit of 4000000 lines":              strings.Repeat("\n", maxRows+1),
+		"row that starts on line 3 is longer": "n,size\n\n1,\"" + strings.Repeat("one_line_of_a_cell\n", maxLine/16),
+		"limit of 10000 columns":              strings.Repeat("a,", maxColumns+1),
+		"limit of 4000000 lines":              strings.Repeat("\n", maxLines+1),
 	} {
 		if _, err := sizesOf(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %.200v, want %q", err, want)
