@@ -69,10 +69,13 @@ func findColumns(t *table.Table, p *pass) (c columns, err error) {
 	return c, nil
 }
 
+// maxUntitled columns are time, size, client and direction.
+const maxUntitled = 4
+
 func untitledColumns(t *table.Table, p *pass) (columns, error) {
 	c := columns{time: t.Column(0), size: t.Column(1)}
 	taken := []string{"time", "payload bytes"}
-	for i := len(taken); i < t.Width(); i++ {
+	for i := len(taken); i < t.Width() && t.Width() <= maxUntitled; i++ {
 		texts := t.Column(i).Texts()
 		if directionOf(texts[0]) != "" && c.directions == nil {
 			c.directions, taken = texts, append(taken, "direction")

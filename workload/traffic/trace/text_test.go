@@ -58,6 +58,17 @@ func TestTextThatCannotBeReadSaysWhy(t *testing.T) {
 	}
 }
 
+func TestAWideTableWithoutTitlesIsRefusedUnread(t *testing.T) {
+	wide, err := table.ParseText("a.csv", strings.Repeat("1,1,a\n", 50)+"1,1"+strings.Repeat(",a", 1000))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if allocations := testing.AllocsPerRun(1, func() { _, err = untitledColumns(wide, newPass(Options{})) }); allocations > 100 {
+		t.Errorf("%v allocations: the columns were read", allocations)
+	}
+	wantError(t, err, "a width of 1002")
+}
+
 func TestGeneratedTextReadsBackAsItWasDrawn(t *testing.T) {
 	profile := must(traffic.Load("hlcs"))
 	var text bytes.Buffer

@@ -70,7 +70,7 @@ func (p *pass) warn(format string, args ...any) {
 
 func (p *pass) addFlow(f *Flow) error {
 	if p.flows = append(p.flows, f); len(p.flows) > maxFlows {
-		return fmt.Errorf("more than the limit of %d flows: choose the game's with --port, or filter the file", maxFlows)
+		return fmt.Errorf("more than the limit of %d flows: filter the file, or in a capture choose the game's with --port", maxFlows)
 	}
 	return nil
 }
