@@ -106,11 +106,27 @@ func checkNodes(node *yaml.Node, whole bool) error {
 	case len(node.Content) > 2*maxEntries:
 		return fmt.Errorf("line %d: more than %d entries", node.Line, maxEntries)
 	}
+	if err := checkRepeats(node); err != nil {
+		return err
+	}
 	for i, child := range node.Content {
 		underWholeKey := node.Kind == yaml.MappingNode && i%2 == 1 && slices.Contains(wholeKeys, node.Content[i-1].Value)
 		if err := checkNodes(child, whole || underWholeKey); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// checkRepeats stops at the first repeated key. The decoder would word an error for every pair of them.
+func checkRepeats(node *yaml.Node) error {
+	lines := map[string]int{}
+	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
+		key := node.Content[i]
+		if first, seen := lines[key.Value]; seen {
+			return fmt.Errorf("line %d: mapping key %.60q already defined at line %d", key.Line, key.Value, first)
+		}
+		lines[key.Value] = key.Line
 	}
 	return nil
 }
