@@ -32,25 +32,41 @@ func parseBonnMotion(name, text string) ([][]sample, error) {
 	if strings.HasPrefix(text, "#3D") {
 		width = 4
 	}
+	if holdsMoreNumbers(text, maxSamples*width) {
+		return nil, fmt.Errorf("%s: more than the limit of %d positions", name, maxSamples)
+	}
 	var players [][]sample
-	number, total := 0, 0
+	number := 0
 	for line := range strings.Lines(text) {
 		number++
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
-		samples, err := parseWaypoints(line, width, maxSamples-total)
+		samples, err := parseWaypoints(line, width)
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
 		}
-		players, total = append(players, samples), total+len(samples)
+		players = append(players, samples)
 	}
 	return players, nil
 }
 
-var errTooManySamples = fmt.Errorf("more than the limit of %d positions", maxSamples)
+// holdsMoreNumbers lets a file over the limit be refused before its positions take memory.
+func holdsMoreNumbers(text string, limit int) bool {
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(strings.TrimSpace(line), "#") {
+			continue
+		}
+		for range strings.FieldsSeq(line) {
+			if limit--; limit < 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
 
-func parseWaypoints(line string, width, room int) ([]sample, error) {
+func parseWaypoints(line string, width int) ([]sample, error) {
 	var samples []sample
 	var values []float64
 	for field := range strings.FieldsSeq(line) {
@@ -62,10 +78,7 @@ func parseWaypoints(line string, width, room int) ([]sample, error) {
 			continue
 		}
 		s := sample{seconds(values[0]), geom.Point{X: values[1], Y: values[2]}}
-		switch {
-		case len(samples) == room:
-			return nil, errTooManySamples
-		case len(samples) > 0 && s.at < samples[len(samples)-1].at:
+		if len(samples) > 0 && s.at < samples[len(samples)-1].at {
 			return nil, fmt.Errorf("time goes back to %v at waypoint %d; BonnMotion lists time, x and y for each", values[0], len(samples)+1)
 		}
 		samples, values = append(samples, s), values[:0]

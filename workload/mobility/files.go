@@ -31,21 +31,21 @@ func readRecording(s Spec) (*recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	var files []parsed
-	budget := table.MaxBytes
-	for _, path := range paths {
-		text, err := table.ReadText(path, table.MaxBytes)
-		if err != nil {
+	// All are read before any is parsed, since positions take several times the memory of their text.
+	texts, budget := make([]string, len(paths)), table.MaxBytes
+	for i, path := range paths {
+		if texts[i], err = table.ReadText(path, table.MaxBytes); err != nil {
 			return nil, err
 		}
-		if budget -= len(text); budget < 0 {
+		if budget -= len(texts[i]); budget < 0 {
 			return nil, fmt.Errorf("%s holds more than the limit of %d MiB of text", s.File, table.MaxBytes>>20)
 		}
-		file, err := parseTracks(path, text, s)
-		if err != nil {
+	}
+	files := make([]parsed, len(paths))
+	for i, path := range paths {
+		if files[i], err = parseTracks(path, texts[i], s); err != nil {
 			return nil, err
 		}
-		files = append(files, file)
 	}
 	r, err := newRecording(files, s)
 	if err != nil {

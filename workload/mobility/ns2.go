@@ -26,8 +26,12 @@ type ns2Order struct {
 
 // parseNS2 reads the movement scripts of ns-2, as its setdest tool and BonnMotion write them.
 func parseNS2(name, text string) ([][]sample, error) {
+	// Counted first, because parsing that many takes seconds.
+	if strings.Count(text, "$node_(") > maxSamples/2 {
+		return nil, fmt.Errorf("%s: more than the limit of %d lines of ns-2", name, maxSamples/2)
+	}
 	orders := map[int][]ns2Order{}
-	number, total := 0, 0
+	number := 0
 	for line := range strings.Lines(text) {
 		number++
 		// $god_ lines hold hop counts for radio routing.
@@ -35,9 +39,6 @@ func parseNS2(name, text string) ([][]sample, error) {
 			continue
 		}
 		node, order, err := parseNS2Line(line)
-		if total++; total > maxSamples/2 {
-			err = errTooManySamples
-		}
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
 		}
