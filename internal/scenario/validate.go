@@ -18,13 +18,19 @@ const (
 // Validate checks the scenario and reads the files that it names. An error names the line or setting at fault.
 func (s *Scenario) Validate() error { return newChecker().validate(s) }
 
-// checker remembers the reading of each good file, since the runs of a sweep mostly share them.
+// checker remembers the reading of each file. The runs of a sweep mostly share them, and the search for the key at
+// fault would read a bad one again for each key.
 type checker struct {
-	latencies map[string]string
-	workloads map[workload.Spec]string
+	latencies map[string]reading
+	workloads map[workload.Spec]reading
 }
 
-func newChecker() checker { return checker{map[string]string{}, map[workload.Spec]string{}} }
+type reading struct {
+	description string
+	err         error
+}
+
+func newChecker() checker { return checker{map[string]reading{}, map[workload.Spec]reading{}} }
 
 func (c checker) validate(s *Scenario) error {
 	err := c.check(s)
@@ -69,27 +75,43 @@ func (c checker) check(s *Scenario) error {
 }
 
 func (c checker) readFiles(s *Scenario) error {
-	if _, known := c.latencies[s.Network.Latency]; !known {
-		latency, err := netem.ParseLatency(s.Network.Latency, s.Seed)
-		if err != nil {
-			return err
-		}
-		c.latencies[s.Network.Latency] = latency.String()
+	latency, known := c.latencies[s.Network.Latency]
+	if !known {
+		latency = readLatency(s.Network.Latency, s.Seed)
+		c.latencies[s.Network.Latency] = latency
+	}
+	if latency.err != nil {
+		return latency.err
 	}
 	spec := s.Workload()
 	spec.Seed, spec.Population = 0, 0
-	if _, known := c.workloads[spec]; !known {
-		field, err := mobility.NewField(spec.Mobility, spec.World, spec.Seed)
-		if err == nil {
-			_, err = workload.NewCast(spec)
-		}
-		if err != nil {
-			return err
-		}
-		c.workloads[spec] = field.Recording()
+	players, known := c.workloads[spec]
+	if !known {
+		players = readWorkload(spec)
+		c.workloads[spec] = players
 	}
-	s.Reading = Reading{c.latencies[s.Network.Latency], c.workloads[spec]}
-	return nil
+	if players.err == nil {
+		s.Reading = Reading{latency.description, players.description}
+	}
+	return players.err
+}
+
+func readLatency(spec string, seed uint64) reading {
+	latency, err := netem.ParseLatency(spec, seed)
+	if err != nil {
+		return reading{err: err}
+	}
+	return reading{description: latency.String()}
+}
+
+func readWorkload(spec workload.Spec) reading {
+	field, err := mobility.NewField(spec.Mobility, spec.World, spec.Seed)
+	if err != nil {
+		return reading{err: err}
+	}
+	description := field.Recording() // taken now, so that the tracks are not held twice
+	_, err = workload.NewCast(spec)
+	return reading{description, err}
 }
 
 func (s *Scenario) clone() *Scenario {
