@@ -13,14 +13,20 @@ import (
 
 // matrix spreads hosts over the sites of a table of measured round trips.
 type matrix struct {
-	sites       []int // host i is at sites[i % len(sites)]
-	oneWay      []time.Duration
+	sites       []int           // host i is at sites[i % len(sites)]
+	oneWay      []time.Duration // by pair
 	description string
 }
 
 func (m *matrix) OneWay(from, to int) time.Duration {
 	n := len(m.sites)
-	return m.oneWay[m.sites[from%n]*n+m.sites[to%n]]
+	return m.oneWay[pair(m.sites[from%n], m.sites[to%n])]
+}
+
+// pair numbers the cells of a lower triangle row by row, since both directions have one delay.
+func pair(a, b int) int {
+	row := max(a, b)
+	return row*(row+1)/2 + min(a, b)
 }
 
 func (m *matrix) String() string { return m.description }
@@ -55,8 +61,8 @@ func newMatrix(t *table.Table, unitName string, seed uint64) (Latency, error) {
 		return nil, fmt.Errorf("%s: %w", t.Name(), err)
 	}
 	n := len(rtts.Cells)
-	m := &matrix{sites: rand.New(rand.NewPCG(seed, 0)).Perm(n), oneWay: make([]time.Duration, n*n)}
-	var measured []time.Duration
+	m := &matrix{sites: rand.New(rand.NewPCG(seed, 0)).Perm(n), oneWay: make([]time.Duration, n*(n+1)/2)}
+	measured := make([]time.Duration, 0, len(m.oneWay))
 	for i := range n {
 		for j := range i + 1 {
 			rtt := roundTrip(rtts.Cells[i][j], rtts.Cells[j][i])
@@ -65,7 +71,7 @@ func newMatrix(t *table.Table, unitName string, seed uint64) (Latency, error) {
 					t.Name(), j+1, i+1, rtt, unitName, 2*MaxDelay, t.Name())
 			}
 			delay := time.Duration(rtt * float64(unit) / 2)
-			m.oneWay[i*n+j], m.oneWay[j*n+i] = delay, delay
+			m.oneWay[pair(i, j)] = delay
 			if i != j && delay > 0 {
 				measured = append(measured, delay)
 			}
@@ -102,9 +108,9 @@ func roundTrip(there, back float64) float64 {
 }
 
 func (m *matrix) fillGaps(delay time.Duration) {
-	for i, known := range m.oneWay {
-		if onDiagonal := i%(len(m.sites)+1) == 0; known == 0 && !onDiagonal {
-			m.oneWay[i] = delay
+	for i := range m.sites {
+		for j := range i {
+			m.oneWay[pair(i, j)] = cmp.Or(m.oneWay[pair(i, j)], delay)
 		}
 	}
 }
