@@ -123,6 +123,9 @@ func checkRepeats(node *yaml.Node) error {
 	lines := map[string]int{}
 	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
 		key := node.Content[i]
+		if key.Kind == yaml.SequenceNode || key.Kind == yaml.MappingNode {
+			return fmt.Errorf("line %d: a key should be a name or a number", key.Line)
+		}
 		if first, seen := lines[key.Value]; seen {
 			return fmt.Errorf("line %d: mapping key %.60q already defined at line %d", key.Line, key.Value, first)
 		}
