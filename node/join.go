@@ -131,12 +131,14 @@ func (n *Node) dialSeed() {
 		}
 		err = fmt.Errorf("join %s: %w", join, err)
 		_, refused := errors.AsType[*transport.RefusedError](err)
+		outlook := "cannot join yet; still trying"
 		if _, impostor := errors.AsType[*transport.IdentityError](err); refused || impostor {
 			n.settle(err)
+			outlook = "cannot join through this address"
 		}
 		if !n.overlay.Joined() && j.lastFailure != err.Error() {
 			j.lastFailure = err.Error()
-			n.log.Warn("cannot join yet; still trying", zap.Error(err))
+			n.log.Warn(outlook, zap.Error(err))
 		}
 	})
 }

@@ -54,7 +54,7 @@ func (o *observer) noteProblem(ctx context.Context, name *joinName, err error) {
 		}
 	}
 	if name.problem == nil {
-		o.log.Warn("cannot reach a join address, still trying", zap.String("join", name.text), zap.Error(err))
+		o.log.Warn("cannot reach a join address", zap.String("join", name.text), zap.Error(err))
 	}
 	name.problem = err
 }

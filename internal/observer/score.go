@@ -9,6 +9,7 @@ import (
 	"github.com/quon/quon/internal/truth"
 	"github.com/quon/quon/internal/web"
 	"github.com/quon/quon/node/wire"
+	"github.com/quon/quon/workload"
 )
 
 // judge turns the answers of one round after another into frames.
@@ -57,7 +58,7 @@ func (j *judge) views(answers, newcomers []*member) []truth.View {
 		}
 		views = append(views, truth.View{
 			ID: m.target.ID, Pos: s.Motion.Pos, Counted: truth.Counts(s.Ready, s.Age),
-			Activity: s.Meta["activity"], EffectiveAoI: s.EffectiveAoI, Neighbors: j.beliefs[first:],
+			Activity: s.Meta[workload.ActivityKey], EffectiveAoI: s.EffectiveAoI, Neighbors: j.beliefs[first:],
 		})
 	}
 	// With a view, though an uncounted one, a newcomer is nobody's ghost.

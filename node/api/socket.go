@@ -99,7 +99,10 @@ func (s socket) takeCommands() {
 
 func obey(p Player, frame []byte) error {
 	var head struct{ Type string }
-	if json.Unmarshal(frame, &head) != nil {
+	err := json.Unmarshal(frame, &head)
+	if _, malformed := errors.AsType[*json.SyntaxError](err); malformed {
+		return fmt.Errorf("bad JSON: %w", err)
+	} else if err != nil {
 		return errors.New(`a command is a JSON object whose "type" is "move" or "message"`)
 	}
 	switch head.Type {

@@ -26,17 +26,17 @@ type ns2Order struct {
 
 // parseNS2 reads the movement scripts of ns-2, as its setdest tool and BonnMotion write them.
 func parseNS2(name, text string) ([][]sample, error) {
+	// Counted first, because parsing that many takes seconds.
+	if strings.Count(text, "$node_(") > maxSamples/2 {
+		return nil, fmt.Errorf("%s: more than the limit of %d lines of ns-2", name, maxSamples/2)
+	}
 	orders := map[int][]ns2Order{}
-	total := 0
 	for number, line := range contentLines(text) {
 		// $god_ lines hold hop counts for radio routing.
 		if strings.Contains(line, "god_") {
 			continue
 		}
 		node, order, err := parseNS2Line(line)
-		if total++; total > maxSamples/2 {
-			err = errTooManySamples
-		}
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
 		}

@@ -22,8 +22,6 @@ func contentLines(text string) iter.Seq2[int, string] {
 	}
 }
 
-var errTooManySamples = fmt.Errorf("more than the limit of %d positions", maxSamples)
-
 // maxValue keeps any time in seconds, and the sum of two, within a time.Duration.
 const maxValue = 4e9
 
