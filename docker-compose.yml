@@ -42,7 +42,8 @@ x-players: &players
   QUON_EMULATE_LATENCY: ${LATENCY:-}
   QUON_EMULATE_LOSS: ${LOSS:-}
   GOGC: ${GOGC:-}
-  GOMAXPROCS: ${GOMAXPROCS:-}
+  # The containers share the cores already, and more threads would only wake each other.
+  GOMAXPROCS: ${GOMAXPROCS:-1}
 
 x-member: &member
   <<: *quon

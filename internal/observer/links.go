@@ -35,7 +35,8 @@ func (o *observer) Message(l *transport.Link, msg []byte, _ bool) {
 	if m == nil {
 		return
 	}
-	if o.roster.take(m, &snapshot, time.Now()) {
+	rtt, _ := l.Quality()
+	if o.roster.take(m, &snapshot, time.Now(), rtt/2) {
 		wake(o.news)
 	}
 	if m.snapshot != nil {

@@ -58,6 +58,7 @@ type member struct {
 	unanswered int
 	// snapshot is its answer in this round, if any, and earlier is its answer in the round before.
 	snapshot, earlier *wire.Snapshot
+	clock             nodeClock
 
 	// A sign of life is an answer, a handshake, or a place among the neighbours of a node that answers.
 	firstSign, lastSign time.Time

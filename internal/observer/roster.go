@@ -20,6 +20,8 @@ type roster struct {
 	members map[wire.ID]*member
 	// serial numbers the round under way.
 	serial uint32
+	// instant is the moment that the round asks about.
+	instant time.Time
 }
 
 func newRoster() *roster { return &roster{members: map[wire.ID]*member{}} }
@@ -36,7 +38,7 @@ func (r *roster) enrol(id wire.ID, limit int) *member {
 
 // nextRound sets aside the answers of the last round and drops the nodes that are not worth another dial.
 func (r *roster) nextRound(now time.Time) {
-	r.serial++
+	r.serial, r.instant = r.serial+1, now.Add(lead)
 	for id, m := range r.members {
 		m.earlier, m.snapshot = m.snapshot, nil
 		if m.link == nil && m.standing(now) == forgotten {
@@ -47,7 +49,7 @@ func (r *roster) nextRound(now time.Time) {
 
 // take records a node's answer, and reports whether it named anyone new. An answer to an earlier round shows that
 // the node lives, but describes another instant, so it is not scored.
-func (r *roster) take(m *member, s *wire.Snapshot, now time.Time) (news bool) {
+func (r *roster) take(m *member, s *wire.Snapshot, now time.Time, oneWay time.Duration) (news bool) {
 	m.noteSign(now)
 	m.answered, m.unanswered, m.pos = now, 0, s.Motion.Pos
 	m.left, m.refusal = time.Time{}, nil
@@ -56,6 +58,7 @@ func (r *roster) take(m *member, s *wire.Snapshot, now time.Time) (news bool) {
 		return false
 	}
 	m.snapshot = s
+	m.clock.note(s.Age, now.Add(-oneWay))
 
 	before := len(r.members)
 	for i := range s.Neighbors {

@@ -73,7 +73,6 @@ func (o *observer) ask() {
 	defer o.mu.Unlock()
 	o.roster.nextRound(time.Now())
 	clear(o.awaited)
-	instant := time.Now().Add(lead)
 	var request []byte
 	for _, m := range o.roster.members {
 		if m.link != nil && m.unanswered >= maxUnanswered {
@@ -89,7 +88,7 @@ func (o *observer) ask() {
 		}
 		m.unanswered++
 		rtt, _ := m.link.Quality()
-		request = wire.AppendInspect(request[:0], wire.Inspect{Serial: o.roster.serial, After: time.Until(instant) - rtt/2})
+		request = wire.AppendInspect(request[:0], wire.Inspect{Serial: o.roster.serial, After: time.Until(o.roster.instant) - rtt/2})
 		m.link.Send(request, true)
 	}
 }

@@ -37,7 +37,7 @@ func (j *judge) frame(r *roster, now time.Time) web.Frame {
 	// A steady order keeps the map's avatars from trading places where they overlap.
 	slices.SortFunc(answers, func(a, b *member) int { return a.target.ID.Compare(b.target.ID) })
 
-	f := web.Frame{Scorer: &j.scorer, Views: j.views(answers, newcomers)}
+	f := web.Frame{Scorer: &j.scorer, Views: j.views(r, answers, newcomers)}
 	f.World, f.AoI = commonWorld(answers)
 	f.Second = j.scorer.Score(f.Views, f.AoI)
 	countUnseen(&f.Second, len(unseen))
@@ -48,16 +48,20 @@ func (j *judge) frame(r *roster, now time.Time) web.Frame {
 	return f
 }
 
-func (j *judge) views(answers, newcomers []*member) []truth.View {
+// views moves every position, true or believed, on to the round's instant.
+func (j *judge) views(r *roster, answers, newcomers []*member) []truth.View {
 	views := make([]truth.View, 0, len(answers)+len(newcomers))
 	j.beliefs = j.beliefs[:0]
 	for _, m := range answers {
-		s, first := m.snapshot, len(j.beliefs)
+		s, first, early := m.snapshot, len(j.beliefs), m.clock.until(r.instant)
 		for _, n := range s.Neighbors {
+			if target := r.members[n.ID]; target != nil && target.snapshot != nil {
+				n.Pos = n.Pos.Add(target.snapshot.Motion.Vel.Scale(early.Seconds()))
+			}
 			j.beliefs = append(j.beliefs, truth.Belief{ID: n.ID, Pos: n.Pos, Roles: n.Roles})
 		}
 		views = append(views, truth.View{
-			ID: m.target.ID, Pos: s.Motion.Pos, Counted: truth.Counts(s.Ready, s.Age),
+			ID: m.target.ID, Pos: s.Motion.After(early).Pos, Counted: truth.Counts(s.Ready, s.Age),
 			Activity: s.Meta[workload.ActivityKey], EffectiveAoI: s.EffectiveAoI, Neighbors: j.beliefs[first:],
 		})
 	}

@@ -56,7 +56,7 @@ func (s *script) play(d time.Duration, answer, heard []int) (last web.Frame) {
 				}
 			}
 			s.edit(i, snapshot)
-			s.roster.take(s.roster.enrol(testID(i), maxMembers), snapshot, s.now)
+			s.roster.take(s.roster.enrol(testID(i), maxMembers), snapshot, s.now, 0)
 		}
 		last = s.judge.frame(s.roster, s.now)
 	}
@@ -233,7 +233,7 @@ func BenchmarkRound(b *testing.B) {
 				for i, message := range messages {
 					snapshot, _ := wire.ParseSnapshot(message)
 					snapshot.Serial = s.roster.serial
-					s.roster.take(s.roster.enrol(testID(i), maxMembers), &snapshot, s.now)
+					s.roster.take(s.roster.enrol(testID(i), maxMembers), &snapshot, s.now, 0)
 				}
 				if f := s.judge.frame(s.roster, s.now); f.Second.Nodes != count || f.Second.Awareness != 1 {
 					b.Fatalf("scored %+v", f.Second)
