@@ -8,23 +8,24 @@ const maxClockDrift = 200 * time.Microsecond
 // nodeClock finds when a node took a snapshot. A request that was held up on its way is served late by as much,
 // and at walking speed a tenth of a second would pass for half a metre of drift.
 type nodeClock struct {
-	// born is when the node's age was 0, going by its quickest answer.
+	// born is when an answer sent at age 0 would have arrived, going by the quickest.
 	born time.Time
-	age  time.Duration
+	// oneWay is kept apart from it, because a new link's round trip may be far too long.
+	age, oneWay time.Duration
 }
 
-// note takes the node's age in a snapshot, and the latest time at which that can have been taken.
-func (c *nodeClock) note(age time.Duration, latest time.Time) {
-	born, restarted := latest.Add(-age), age < c.age
+// note takes the node's age in a snapshot, when that arrived, and the least delay of its link.
+func (c *nodeClock) note(age time.Duration, arrived time.Time, oneWay time.Duration) {
+	born, restarted := arrived.Add(-age), age < c.age
 	if known := c.born.Add(maxClockDrift); !c.born.IsZero() && !restarted && known.Before(born) {
 		born = known
 	}
-	c.born, c.age = born, age
+	*c = nodeClock{born, age, oneWay}
 }
 
 // until returns the time from the last snapshot to an instant. It is 0 if no round could have been that far off.
 func (c *nodeClock) until(instant time.Time) time.Duration {
-	if d := instant.Sub(c.born.Add(c.age)); d.Abs() <= patience {
+	if d := instant.Sub(c.born.Add(c.age - c.oneWay)); d.Abs() <= patience {
 		return d
 	}
 	return 0

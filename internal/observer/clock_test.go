@@ -14,8 +14,8 @@ func TestLateSnapshotsAddNoDrift(t *testing.T) {
 	walk := func(node int, at time.Duration) geom.Motion {
 		return geom.Motion{Pos: geom.Point{Y: 10 * float64(node)}, Vel: geom.Point{X: 5}}.After(at)
 	}
-	// Node 1 is asked late, or its answer is held up, or both.
-	for round, held := range []struct{ request, answer time.Duration }{{0, 0}, {3e8, 0}, {0, 3e8}, {2e8, 2e8}} {
+	// Node 1's first round trip looks far too long. Later it is asked late, or its answer is held up, or both.
+	for round, held := range []struct{ handshake, request, answer time.Duration }{{5e8, 0, 0}, {0, 3e8, 0}, {0, 0, 3e8}, {0, 2e8, 2e8}} {
 		asked := time.Duration(round) * time.Second
 		r.nextRound(start.Add(asked))
 		for node := range 2 {
@@ -25,9 +25,9 @@ func TestLateSnapshotsAddNoDrift(t *testing.T) {
 				Neighbors: []wire.SnapshotPeer{{ID: testID(1 - node), Pos: walk(1-node, taken).Pos, Roles: wire.RoleAoI}},
 			}
 			const oneWay = 40 * time.Millisecond
-			r.take(r.enrol(testID(node), maxMembers), s, start.Add(taken+oneWay+time.Duration(node)*held.answer), oneWay)
+			r.take(r.enrol(testID(node), maxMembers), s, start.Add(taken+oneWay+time.Duration(node)*held.answer), oneWay+time.Duration(node)*held.handshake)
 		}
-		if f := j.frame(r, start.Add(asked+time.Second)); f.Second.Drift > 0.01 || f.Second.AoINeighbors != 1 {
+		if f := j.frame(r, start.Add(asked+time.Second)); round > 0 && (f.Second.Drift > 0.01 || f.Second.AoINeighbors != 1) {
 			t.Errorf("held up by %+v: drift is %.3f m with %v neighbours, want none with 1", held, f.Second.Drift, f.Second.AoINeighbors)
 		}
 	}

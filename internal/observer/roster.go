@@ -58,7 +58,7 @@ func (r *roster) take(m *member, s *wire.Snapshot, now time.Time, oneWay time.Du
 		return false
 	}
 	m.snapshot = s
-	m.clock.note(s.Age, now.Add(-oneWay))
+	m.clock.note(s.Age, now, oneWay)
 
 	before := len(r.members)
 	for i := range s.Neighbors {
