@@ -11,6 +11,7 @@ import (
 	"errors"
 	"maps"
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"time"
 
@@ -20,6 +21,9 @@ import (
 	"github.com/quon/quon/node/transport"
 	"github.com/quon/quon/node/wire"
 )
+
+// stepsPerWait is how often a node measures the wait for its processor.
+const stepsPerWait = 3
 
 // ErrClosed is the error of a Node or a Subscription that has been closed.
 var ErrClosed = errors.New("the node is closed")
@@ -87,18 +91,29 @@ func (n *Node) run() {
 	steps, saves := time.NewTicker(overlay.StepInterval), time.NewTicker(saveContactsEvery)
 	defer steps.Stop()
 	defer saves.Stop()
-	for {
+	for turn := 0; ; turn++ {
 		select {
 		case <-n.ctx.Done():
 			return
 		case <-saves.C:
 			n.tasks.Go(n.saveContacts)
-		case <-steps.C:
+		case due := <-steps.C:
 			n.mu.Lock()
 			n.step()
 			n.mu.Unlock()
+			if turn%stepsPerWait == 0 {
+				n.measureWait(due)
+			}
 		}
 	}
+}
+
+// measureWait goes to the back of the scheduler's queue, where packets wait. A timer alone jumps it.
+func (n *Node) measureWait(since time.Time) {
+	runtime.Gosched()
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.overlay.NoteWait(time.Since(since))
 }
 
 func (n *Node) step() {

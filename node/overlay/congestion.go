@@ -7,10 +7,10 @@ const (
 	lateDelay     = 100 * time.Millisecond
 	recentlyHeard = 1500 * time.Millisecond
 	worstBacklog  = 2 * time.Second
-	// Late steps show a processor that is behind before any link does. They count lateStepWeight times over,
-	// and one for at most worstLateness, so that a single pause is not taken for overload.
-	lateStepWeight = 6
-	worstLateness  = 500 * time.Millisecond
+	// A message waits for the processor about waitsPerHop times on its way. One wait counts for at most
+	// worstWait, so that a single pause is not taken for overload.
+	waitsPerHop = 6
+	worstWait   = 500 * time.Millisecond
 
 	// Beyond toleratedBacklog, dials are dialGapGain times the excess apart. The gap fades over dialGapMemory,
 	// so that those held back do not all start at once.
@@ -26,19 +26,24 @@ const (
 type congestion struct {
 	// backlog is how long messages now wait in queues. It is 0 unless most links are late, so no one peer can cause it.
 	backlog time.Duration
-	// lateness is how long after its time a step has come of late.
-	lateness time.Duration
+	// wait is how long work has waited for the processor of late.
+	wait time.Duration
 	// dialGap is the least time between dials, and 0 unless the player is congested.
 	dialGap, lastDial time.Duration
 }
 
 func (o *Overlay) congested() bool { return o.congestion.dialGap > 0 }
 
+// NoteWait takes, about twice a second, how long some work had to wait for the processor. Links cannot show a
+// lasting backlog: on a new one it looks like distance.
+func (o *Overlay) NoteWait(wait time.Duration) {
+	o.congestion.wait += (min(wait, worstWait) - o.congestion.wait) / 16
+}
+
 func (o *Overlay) noteCongestion() {
 	c := &o.congestion
 	c.backlog = o.linkBacklog()
-	c.lateness += (min(max(o.now-o.stepped-StepInterval, 0), worstLateness) - c.lateness) / 16
-	excess := max(c.backlog, lateStepWeight*c.lateness) - toleratedBacklog
+	excess := max(c.backlog, waitsPerHop*c.wait) - toleratedBacklog
 	if c.dialGap = max(c.dialGap-c.dialGap/(dialGapMemory/StepInterval), dialGapGain*excess); c.dialGap < StepInterval {
 		c.dialGap = 0
 	}

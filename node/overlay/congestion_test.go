@@ -8,16 +8,17 @@ import (
 	"github.com/quon/quon/node/wire"
 )
 
-func TestOnlyRepeatedlyLateStepsCountAsOverload(t *testing.T) {
+func TestOnlyRepeatedLongWaitsCountAsOverload(t *testing.T) {
 	o := New(Config{}, new(sink), 0)
-	if o.Step(time.Minute); o.congested() {
+	o.NoteWait(time.Minute)
+	if o.Step(StepInterval); o.congested() {
 		t.Error("one pause counted")
 	}
 	for range 5 {
-		o.Step(o.now + 3*StepInterval)
+		o.NoteWait(300 * time.Millisecond)
 	}
-	if !o.congested() {
-		t.Error("five late steps did not count")
+	if o.Step(2 * StepInterval); !o.congested() {
+		t.Error("five long waits did not count")
 	}
 }
 

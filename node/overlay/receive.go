@@ -69,7 +69,7 @@ func (o *Overlay) receiveUpdate(c *Conn, u *wire.Update, reliable bool) Hop {
 	p.motion, p.at, p.reach, p.flags, p.located, p.placed = u.Motion, at, u.Reach, u.Flags, true, true
 	switch {
 	case first:
-		if o.congestion.backlog == 0 {
+		if o.congestion.backlog == 0 && !o.congested() {
 			o.timing.observe(rtt)
 		}
 		o.welcome(p)
