@@ -28,7 +28,7 @@ type joins struct {
 
 func (j *joins) index(members []*member, views []truth.View) {
 	j.places.Reset()
-	j.recent = j.recent[:0]
+	j.recent = nil
 	for i, m := range members {
 		if views[i].Counted {
 			j.places.Insert(views[i].Pos, m)

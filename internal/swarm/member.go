@@ -22,20 +22,21 @@ type member struct {
 }
 
 func (e *engine) Start(birth experiment.Birth) (experiment.Node, error) {
+	host := birth.Host // a closure over birth would keep its seeds, and theirs, long after they stop
 	config := node.Config{
 		Listen: "127.0.0.1:0", Position: new(birth.Player.Motion(e.Now()).Pos),
 		Protocol: e.Overlay.Protocol, World: e.Overlay.World, AoI: e.Overlay.AoI,
 		MaxNeighbors: e.Overlay.MaxNeighbors, UploadBudget: e.Overlay.UploadBudget,
-		WrapConn: e.Emulator.Wrap(birth.Host), OnLatency: func(hop node.Hop) { e.record(birth.Host, hop) },
+		WrapConn: e.Emulator.Wrap(host), OnLatency: func(hop node.Hop) { e.record(host, hop) },
 	}
 	for _, seed := range birth.Seeds {
 		config.Join = append(config.Join, seed.(*member).Addr())
 	}
 	n, err := node.Start(config)
 	if err != nil {
-		return nil, fmt.Errorf("start node %d (each needs a socket; see quon doctor): %w", birth.Host, err)
+		return nil, fmt.Errorf("start node %d (each needs a socket; see quon doctor): %w", host, err)
 	}
-	m := &member{Node: n, engine: e, host: birth.Host, bot: bot.Start(n, birth.Player, e.Now)}
+	m := &member{Node: n, engine: e, host: host, bot: bot.Start(n, birth.Player, e.Now)}
 	e.Add(n.ID(), m)
 	return m, nil
 }
