@@ -50,7 +50,7 @@ func main() {
 
 func parseFlags() (p plan, jsonPath string) {
 	pflag.StringSliceVar(&p.systems, "systems", []string{adaptive, paper, gossipsub, plainUDP}, "the `SYSTEMS` to run")
-	pflag.IntVar(&p.nodes, "nodes", 80, "players, in a world of the paper's density")
+	pflag.IntVar(&p.nodes, "nodes", 60, "players, in a world of the paper's density")
 	pflag.IntSliceVar(&p.groups, "groups", []int{1, 20}, "group `SIZES`")
 	pflag.Float64SliceVar(&p.cells, "cells", []float64{50, 100, 200}, "gossipsub's cell sizes to choose from, in `METRES`")
 	pflag.Lookup("cells").DefValue = "[50,100,200]"
