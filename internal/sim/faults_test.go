@@ -24,13 +24,19 @@ const (
 	settled   = 240
 )
 
+// hiddenBinding is a seed that leaves a node's binding neighbour unknown to all its links. It always runs.
+const hiddenBinding = 767
+
 // QUON_TEST_SEEDS=1000 runs the full set.
 func TestRandomFaultsEndWithTheNeighboursOfBruteForce(t *testing.T) {
 	seeds, err := strconv.Atoi(cmp.Or(os.Getenv("QUON_TEST_SEEDS"), "8"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	for seed := range uint64(seeds) {
+	for seed := range max(uint64(seeds), hiddenBinding+1) {
+		if seed >= uint64(seeds) && seed != hiddenBinding {
+			continue
+		}
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			settings := randomFaults(seed)

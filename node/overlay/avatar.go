@@ -23,6 +23,8 @@ type avatar struct {
 	course geom.Point
 	age    time.Duration
 	placed bool
+	// moved is the last time that the player was anywhere else.
+	moved time.Duration
 }
 
 // Move sets the player's position and velocity. A jump of more than half the AoI radius is a teleport.
@@ -40,6 +42,9 @@ func (o *Overlay) Move(now time.Duration, m geom.Motion) error {
 	} else if elapsed > 0 {
 		a.age = min(a.age+elapsed, courseSmoothing)
 		a.course = a.course.Add(m.Vel.Sub(a.course).Scale(float64(elapsed) / float64(a.age+elapsed)))
+	}
+	if m.Pos != a.motion.Pos {
+		a.moved = now
 	}
 	a.motion, a.at, a.placed = m, now, true
 	if o.world == 0 {

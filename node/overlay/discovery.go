@@ -2,9 +2,11 @@ package overlay
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 	"time"
 
+	"github.com/quon/quon/geom"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/quadtree"
 )
@@ -15,6 +17,8 @@ const (
 	askOthersEvery  = 5 * time.Second
 	// askTravel is the share of the AoI radius after which a moving player asks its binding neighbours anyway.
 	askTravel = 0.35
+	// firstSurvey is how long a player stands still before it asks widely. Each later survey waits as long again.
+	firstSurvey = 10 * time.Second
 	// hintRefresh is how long a hint counts as known before a fresher one is welcome.
 	hintRefresh = 5 * time.Second
 
@@ -24,6 +28,8 @@ const (
 	// courseSteps is how many velocities courseKey tells apart, from standing to one AoI radius a second.
 	courseSteps = 20
 )
+
+var anyDistance = [4]float64{math.Inf(1), math.Inf(1), math.Inf(1), math.Inf(1)}
 
 // discovery is the query of the current instant, which all the messages of a step share.
 type discovery struct {
@@ -66,12 +72,27 @@ func (o *Overlay) mayAsk(p *peer) bool {
 	return o.canAsk() && o.now-p.asked >= every || o.mustAsk(p)
 }
 
+// surveys reports whether to ask p for its nearest strangers at any distance. A closer binding neighbour can be
+// hidden from all of a player's links, and once nobody moves it stays so. What a survey finds is of no use to the
+// asker, but it passes that on to those who ask it in turn.
+func (o *Overlay) surveys(p *peer) bool {
+	if o.self.motion.Vel != (geom.Point{}) || !exchanges(p) || o.crowd.limited() {
+		return false
+	}
+	since := max(o.self.moved, o.join.started)
+	round := func(at time.Duration) int { return bits.Len64(uint64(max(at-since, 0) / firstSurvey)) }
+	return round(o.now) > round(p.asked)
+}
+
 // addDiscovery adds a query, waiting offers and gossip to the message for p, as far as room bytes allow.
 func (o *Overlay) addDiscovery(p *peer, room int) {
 	m := &o.out
 	if size := len(o.peers) + updateRoom/4; !m.Has(wire.HasBye) && room >= size && o.mayAsk(p) && o.affordsDiscovery(p) {
 		m.Parts |= wire.HasQuery
-		m.Query, p.asked = *o.query(), o.now
+		if m.Query = *o.query(); o.surveys(p) {
+			m.Query.Binding = anyDistance
+		}
+		p.asked = o.now
 		room -= size
 		o.discovery.nextThrifty = o.now + thriftyEvery
 	}

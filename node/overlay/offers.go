@@ -97,8 +97,7 @@ func (s *quadrantSearch) consider(p *peer, pos geom.Point) {
 
 // offerNeighbors queues all that p should link to: whoever is in its buffered AoI, and the nearest per quadrant.
 func (o *Overlay) offerNeighbors(p *peer, at geom.Motion, most int) {
-	inf := math.Inf(1)
-	nearest := quadrantSearch{from: at.Pos, dist: [4]float64{inf, inf, inf, inf}}
+	nearest := quadrantSearch{from: at.Pos, dist: anyDistance}
 	if !o.join.left {
 		nearest.consider(nil, o.here())
 	}
