@@ -31,7 +31,8 @@ type player struct {
 	*Transport
 	t        testing.TB
 	busy     atomic.Bool
-	greeting []byte // sent reliably from LinkUp
+	greeting []byte        // sent reliably from LinkUp
+	ponder   time.Duration // virtual time that LinkUp takes before the greeting
 	ups      chan *Link
 	messages chan message
 	downs    chan error
@@ -42,6 +43,7 @@ func (p *player) LinkDown(_ *Link, err error) { p.downs <- err }
 
 func (p *player) LinkUp(l *Link) {
 	if p.greeting != nil {
+		time.Sleep(p.ponder)
 		l.Send(p.greeting, true)
 	}
 	p.ups <- l

@@ -81,7 +81,8 @@ func TestCloseDeliversQueuedMessagesInOrderDespiteLoss(t *testing.T) {
 func TestADatagramThatOvertakesTheHelloWaitsForLinkUp(t *testing.T) {
 	onFakeNet(t, func(t *testing.T, n *fakeNet) {
 		a, b := n.player(t, "192.0.2.1:4001", Config{}), n.player(t, "192.0.2.2:4001", Config{})
-		a.greeting = make([]byte, 400)
+		// Pondering keeps the hello out of the handshake's last packet, so it can be lost alone.
+		a.greeting, a.ponder = make([]byte, 400), time.Millisecond
 		n.setRoute(func(p *packet) bool { return hasLongHeader(p.data) || len(p.data) < 400 })
 		l, err := a.try(b.target(), true)
 		if err != nil {
