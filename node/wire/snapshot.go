@@ -3,6 +3,7 @@ package wire
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/quon/quon/geom"
@@ -57,6 +58,9 @@ type SnapshotPeer struct {
 	Roles Roles
 }
 
+// minSnapshotPeer is the encoded size of a SnapshotPeer with no address.
+const minSnapshotPeer = len(ID{}) + 11
+
 // AppendSnapshot encodes s after b. It cuts the lists where they would pass MaxReliable, contacts first.
 func AppendSnapshot(b []byte, s *Snapshot) []byte {
 	limit := len(b) + MaxReliable
@@ -90,10 +94,13 @@ func ParseSnapshot(b []byte) (Snapshot, error) {
 	s.Ready = state.parseWith(&r)&Arriving == 0
 	s.Motion, s.Meta, s.SentBytes = state.Motion, DecodeMeta(r.bytes(MaxMeta)), r.uvarint(math.MaxUint64)
 	s.Age, s.HopLatency = r.duration(math.MaxInt64), r.duration(math.MaxInt64)
+	peers := make([]SnapshotPeer, 0, len(r.rest)/minSnapshotPeer)
 	for _, list := range [...]*[]SnapshotPeer{&s.Neighbors, &s.Contacts} {
 		for r.upTo(1) == 1 {
-			*list = append(*list, SnapshotPeer{ID: r.id(), Pos: r.point(), Roles: Roles(r.upTo(uint8(allRoles))), Addr: r.bytes(MaxAddr)})
+			peers = append(peers, SnapshotPeer{ID: r.id(), Pos: r.point(), Roles: Roles(r.upTo(uint8(allRoles))), Addr: r.bytes(MaxAddr)})
+			*list = slices.Clip(peers)
 		}
+		peers = peers[len(peers):]
 	}
 	return s, r.finish()
 }
