@@ -81,5 +81,5 @@ func (o *Overlay) shortcut(r *route, target geom.Point, limit float64) (best *pe
 }
 
 func (r *route) mayTry(id wire.ID) bool {
-	return id != r.seek.Origin.ID && !slices.Contains(r.tried, id.Key())
+	return id != r.seek.Origin.ID && id.Key() != r.seek.Avoid && !slices.Contains(r.tried, id.Key())
 }

@@ -110,7 +110,7 @@ func (o *Overlay) ownSeek(goal wire.Goal) wire.Seek {
 		seek.Nonce = o.rng.Uint32()
 		return seek
 	}
-	seek.Nonce = o.join.nonce + o.join.attempts
+	seek.Nonce, seek.Wary = o.join.nonce+o.join.attempts, o.join.taken > 0
 	if o.join.taken >= routedAttempts {
 		seek.Hops = maxHops
 	}

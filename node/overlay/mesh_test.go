@@ -43,6 +43,8 @@ type player struct {
 	events       []Event
 	hops         []Hop
 	dialled      []wire.ID
+	// tamper, if set, changes each message that the player sends.
+	tamper func(*wire.Message)
 }
 
 func newMesh(t testing.TB, protocol string) *mesh {
@@ -209,6 +211,10 @@ func (l *pipe) Send(msg []byte, reliable bool) bool {
 		l.owner.mesh.t.Errorf("a datagram of %d bytes", len(msg))
 	}
 	msg = slices.Clone(msg)
+	if m := new(wire.Message); l.owner.tamper != nil && m.Parse(msg) == nil {
+		l.owner.tamper(m)
+		msg = m.Append(nil, new(wire.Sizes))
+	}
 	l.deliver(reliable, func(to *player) {
 		if hop, ok := to.Receive(to.clock(), l.far.conn, msg, reliable); ok {
 			to.hops = append(to.hops, hop)

@@ -32,9 +32,7 @@ type route struct {
 	from, next *peer
 	sent, done bool
 	revisited  bool
-	// twin marks a second copy, which the first one's acknowledgement does not end.
-	twin     bool
-	deadline time.Duration
+	deadline   time.Duration
 	// tried holds the keys of next hops that stayed silent.
 	tried []uint64
 }
@@ -83,7 +81,7 @@ func (o *Overlay) receiveSeek(from *peer, seek *wire.Seek, latency time.Duration
 
 func (o *Overlay) receiveAck(from *peer, nonce uint32) {
 	for _, r := range o.routing.routes {
-		if r.seek.Nonce == nonce && !r.done && (r.next == from || (!r.twin && slices.Contains(r.tried, from.key))) {
+		if r.seek.Nonce == nonce && !r.done && (r.next == from || slices.Contains(r.tried, from.key)) {
 			r.done = true
 			if r.from == nil && o.isOwnJoin(nonce) {
 				o.joinTaken()
@@ -148,13 +146,17 @@ func (o *Overlay) forward(r *route) {
 }
 
 // splitIfContested guards against a peer that swallows joins by claiming their place, such as a spawn point:
-// where the next hop is right on the spot, a copy goes the next best way. It waits, since its answer
-// may be the poorer one and the first to arrive counts.
+// where the next hop is right on the spot, a copy goes round it. The copy waits, since its answer may be the poorer
+// one and the first to arrive counts. Once a join has vanished, the whole AoI is the spot and nothing waits.
 func (o *Overlay) splitIfContested(r *route) {
-	onTheSpot := r.next.placed && r.next.pos.Dist(r.origin(o.now).Motion.Pos) < o.aoi/10
-	if r.seek.Goal == wire.GoalPlace && len(r.tried) == 0 && onTheSpot {
-		twin := &route{seek: r.seek, at: r.at, from: r.from, revisited: r.revisited, tried: []uint64{r.next.key}, twin: true}
-		twin.deadline = o.now + twinDelay
+	spot, delay := o.aoi/10, twinDelay
+	if r.seek.Wary && !o.congested() {
+		spot, delay = o.aoi, 0
+	}
+	onTheSpot := r.next.placed && r.next.pos.Dist(r.origin(o.now).Motion.Pos) < spot
+	if r.seek.Goal == wire.GoalPlace && r.seek.Avoid == 0 && len(r.tried) == 0 && onTheSpot {
+		twin := &route{seek: r.seek, at: r.at, from: r.from, revisited: r.revisited, deadline: o.now + delay}
+		twin.seek.Avoid = r.next.key
 		o.routing.routes = append(o.routing.routes, twin)
 	}
 }

@@ -9,7 +9,17 @@ type Seek struct {
 	Origin Entry
 	Hops   uint8
 	Goal   Goal
+	// Wary is set when an earlier attempt vanished on the way.
+	Wary bool
+	// Avoid marks a copy that goes round a player. It is that player's key, and otherwise 0.
+	Avoid uint64
 }
+
+// The goal shares its byte with two flags.
+const (
+	seekWary   = 1 << 7
+	seekAvoids = 1 << 6
+)
 
 // Goal says what the origin of a Seek is after.
 type Goal uint8
@@ -24,13 +34,28 @@ const (
 )
 
 func (s *Seek) append(b []byte) []byte {
-	return append(s.Origin.append(binary.BigEndian.AppendUint32(b, s.Nonce)), s.Hops, byte(s.Goal))
+	b = append(s.Origin.append(binary.BigEndian.AppendUint32(b, s.Nonce)), s.Hops)
+	goal := byte(s.Goal)
+	if s.Wary {
+		goal |= seekWary
+	}
+	if s.Avoid == 0 {
+		return append(b, goal)
+	}
+	return binary.LittleEndian.AppendUint64(append(b, goal|seekAvoids), s.Avoid)
 }
 
 func (s *Seek) parse(r *reader) {
 	s.Nonce = r.uint32()
 	s.Origin.parse(r)
-	s.Hops, s.Goal = r.uint8(), Goal(r.upTo(uint8(GoalQuadrant)+3))
+	s.Hops = r.uint8()
+	goal := r.uint8()
+	s.Goal, s.Wary, s.Avoid = Goal(goal&^(seekWary|seekAvoids)), goal&seekWary != 0, 0
+	r.require(s.Goal <= GoalQuadrant+3)
+	if goal&seekAvoids != 0 {
+		s.Avoid = binary.LittleEndian.Uint64(r.fixed(8))
+		r.require(s.Avoid != 0)
+	}
 }
 
 // Answer ends a Seek. The offers beside it are the seeker's neighbours, as far as the sender knows them.
