@@ -29,14 +29,15 @@ const hiddenBinding = 767
 
 // QUON_TEST_SEEDS=1000 runs the full set.
 func TestRandomFaultsEndWithTheNeighboursOfBruteForce(t *testing.T) {
-	seeds, err := strconv.Atoi(cmp.Or(os.Getenv("QUON_TEST_SEEDS"), "8"))
+	count, err := strconv.ParseUint(cmp.Or(os.Getenv("QUON_TEST_SEEDS"), "8"), 10, 64)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for seed := range max(uint64(seeds), hiddenBinding+1) {
-		if seed >= uint64(seeds) && seed != hiddenBinding {
-			continue
-		}
+	seeds := map[uint64]bool{hiddenBinding: true}
+	for seed := range count {
+		seeds[seed] = true
+	}
+	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			settings := randomFaults(seed)
