@@ -87,7 +87,7 @@ linters:
             - github.com/quon/quon/node/wire
             - github.com/quon/quon/workload/
         parts:
-          files: ["**/internal/{bot,doctor,hugepages,netem,result,scenario,truth}/*.go", "!$test"]
+          files: ["**/internal/{bot,doctor,netem,result,scenario,sharedheap,truth}/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/quon/quon/internal/, desc: "the parts know nothing of who shows or runs them"}]
           allow:

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quon/quon/internal/experiment"
-	"github.com/quon/quon/internal/hugepages"
 	"github.com/quon/quon/internal/monitor"
+	"github.com/quon/quon/internal/sharedheap"
 	"github.com/quon/quon/internal/swarm"
 	"github.com/quon/quon/node/api/guard"
 )
@@ -52,7 +52,7 @@ func newSwarmCommand() *cobra.Command {
 			for _, run := range plan {
 				most = max(most, run.Scenario.Nodes)
 			}
-			hugepages.ForNodes(most)
+			defer sharedheap.Tune(most)()
 			return flags.execute(cmd, plan, swarm.New, 1, options)
 		},
 	}

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/quon/quon/internal/experiment"
-	"github.com/quon/quon/internal/hugepages"
 	"github.com/quon/quon/internal/scenario"
+	"github.com/quon/quon/internal/sharedheap"
 	"github.com/quon/quon/internal/web"
 )
 
@@ -50,7 +50,8 @@ func TestSoakLeavesHeapAndGoroutinesFlat(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	hugepages.ForNodes(soakNodes)
+	defer sharedheap.Tune(soakNodes)()
+	empty := liveMegabytes() // tuning adds much to the heap, beside which a leak would look small
 
 	var heaps, goroutines []float64
 	var faults errgroup.Group
@@ -63,7 +64,7 @@ func TestSoakLeavesHeapAndGoroutinesFlat(t *testing.T) {
 		if s.Time <= 0 || int(s.Time)%cycle != 0 {
 			return
 		}
-		heaps, goroutines = append(heaps, liveMegabytes()), append(goroutines, float64(runtime.NumGoroutine()))
+		heaps, goroutines = append(heaps, liveMegabytes()-empty), append(goroutines, float64(runtime.NumGoroutine()))
 		t.Logf("%4.0f s: heap %.0f MB, %.0f goroutines, %d nodes, %.1f AoI neighbours, awareness %.3f",
 			s.Time, heaps[len(heaps)-1], goroutines[len(heaps)-1], s.Nodes, s.AoINeighbors, s.Awareness)
 		if s.Nodes < soakNodes*0.95 || s.Components != 1 {
@@ -76,7 +77,7 @@ func TestSoakLeavesHeapAndGoroutinesFlat(t *testing.T) {
 	if err := faults.Wait(); err != nil {
 		t.Error(err)
 	}
-	t.Logf("%d stuck joining; once stopped, heap %.0f MB and %d goroutines", res.StuckJoining, liveMegabytes(), runtime.NumGoroutine())
+	t.Logf("%d stuck joining; once stopped, heap %.0f MB and %d goroutines", res.StuckJoining, liveMegabytes()-empty, runtime.NumGoroutine())
 	for name, series := range map[string][]float64{"heap, MB": heaps, "goroutines": goroutines} {
 		third := len(series) / 3
 		if first, last := median(series[:third]), median(series[len(series)-third:]); last > first*flat {

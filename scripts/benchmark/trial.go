@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/quon/quon/internal/experiment"
-	"github.com/quon/quon/internal/hugepages"
 	"github.com/quon/quon/internal/scenario"
+	"github.com/quon/quon/internal/sharedheap"
 	"github.com/quon/quon/internal/swarm"
 	"github.com/quon/quon/internal/web"
 	"github.com/quon/quon/node/overlay"
@@ -106,7 +106,7 @@ func serveTrial(encoded string) error {
 	if err != nil {
 		return err
 	}
-	hugepages.ForNodes(s.Nodes)
+	defer sharedheap.Tune(s.Nodes)()
 	var first, last syscall.Rusage
 	var began, ended time.Time
 	var usageErr error

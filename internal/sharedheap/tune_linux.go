@@ -1,0 +1,21 @@
+package sharedheap
+
+const (
+	// perNode is the heap of a node with two dozen links. As credit, it pays for 48 goroutines.
+	perNode = 3 << 20
+	// block is small because the runtime clears, and so touches, all of one that overlaps memory used before.
+	block = 8 << 20
+	// pacedFrom is the fewest nodes whose heap takes long enough to mark that their latency shows it.
+	pacedFrom = 250
+)
+
+// Tune prepares the heap for so many nodes. It takes no memory until that is used. Call it once, at the start.
+func Tune(nodes int) (stop func()) {
+	stop = func() {}
+	// Pacing goes first: the addresses that adviseHugePages has been through count as used.
+	if nodes >= pacedFrom && !collectorIsSet() {
+		stop = paceCollector(nodes * perNode)
+	}
+	adviseHugePages(nodes * perNode)
+	return stop
+}
