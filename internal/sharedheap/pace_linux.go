@@ -45,7 +45,7 @@ func paceCollector(credit int) (stop func()) {
 	return func() { cancel(); pacer.Wait() }
 }
 
-// discountSlabs keeps the heap's growth between collections what it would be without the slabs.
+// discountSlabs lets the heap grow between collections by growthPercent of what is live besides the slabs.
 func discountSlabs(ctx context.Context, slabBytes uint64) {
 	percent := 1
 	defer debug.SetGCPercent(debug.SetGCPercent(percent))

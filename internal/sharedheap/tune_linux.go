@@ -5,7 +5,7 @@ const (
 	perNode = 3 << 20
 	// block is small because the runtime clears, and so touches, all of one that overlaps memory used before.
 	block = 8 << 20
-	// pacedFrom is the fewest nodes whose heap takes long enough to mark that their latency shows it.
+	// pacedFrom leaves small swarms alone: their heap is marked too quickly to delay packets much.
 	pacedFrom = 250
 )
 
