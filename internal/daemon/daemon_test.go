@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -77,6 +78,24 @@ func TestSecondDaemonOnAHostFindsAnHTTPPortUnlessOneWasAskedFor(t *testing.T) {
 	}
 	if _, taken := errors.AsType[*net.OpError](err); !taken {
 		t.Errorf("asking for a port that is taken: %v", err)
+	}
+}
+
+func TestProbesAndMetricsAnswerUnderAnyNameButPositionsDoNot(t *testing.T) {
+	d, err := New(roaming())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := d.seats[0].enter(nil); err != nil {
+		t.Fatal(err)
+	}
+	defer d.seats[0].Node().Kill()
+	for path, want := range map[string]int{"/metrics": 200, "/healthz": 200, "/readyz": 200, "/v1/state": 403, "/v1/events": 403} {
+		answer := httptest.NewRecorder()
+		d.handler().ServeHTTP(answer, httptest.NewRequest("GET", "http://seed.quon.svc.cluster.local:8080"+path, nil))
+		if answer.Code != want {
+			t.Errorf("%s: status %d, want %d", path, answer.Code, want)
+		}
 	}
 }
 

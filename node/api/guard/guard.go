@@ -1,8 +1,8 @@
 // Package guard decides who may read from and control a QuON process over HTTP.
 //
 // A program on the same host may do anything. A web page may not, unless this server served it: another site's Origin
-// is refused, and so is a Host that merely resolves to loopback (DNS rebinding). Other hosts need the token to control
-// anything, and to read if the mesh is private.
+// is refused, and a Host that another site could have pointed here (DNS rebinding) needs the token. Other hosts need it
+// to control anything, and to read if the mesh is private.
 package guard
 
 import (
@@ -24,7 +24,7 @@ const (
 	Control
 )
 
-// Policy is the rule for one server. The zero Policy lets anyone read and only this host control.
+// Policy is the rule for one server. The zero Policy lets other hosts read and only this host control.
 type Policy struct {
 	// Token admits other hosts, as "Authorization: Bearer TOKEN" or, on a GET, as ?token=TOKEN.
 	Token string
@@ -55,12 +55,26 @@ func (p Policy) Check(r *http.Request, access Access) error {
 	case loopback && !proxied(r):
 		return Errorf(http.StatusForbidden, "host %q is not a loopback name: use localhost or 127.0.0.1, or send the token", r.Host)
 	case access == Read && !p.Private:
-		return nil
+		return p.checkName(r.Host)
 	case p.Token == "":
 		return Errorf(http.StatusForbidden, "only loopback may do this, unless the process is started with --token or --token-file")
 	default:
 		return Errorf(http.StatusUnauthorized, "the token is missing or wrong: send the header \"Authorization: Bearer TOKEN\"")
 	}
+}
+
+// checkName refuses a domain name, which any site may own and point at this server. The caller's address cannot clear
+// it: the victim's browser may be on another host or behind a published port, and a page can forge a proxy's headers.
+// Nobody can register an address or a name with no dot, such as localhost or that of a Compose service.
+func (p Policy) checkName(hostPort string) error {
+	host := hostname(hostPort)
+	if !strings.Contains(host, ".") || net.ParseIP(host) != nil {
+		return nil
+	}
+	if p.Token == "" {
+		return Errorf(http.StatusForbidden, "host %q is a domain name, which needs a token, and this process has none: use its IP address", hostPort)
+	}
+	return Errorf(http.StatusUnauthorized, "host %q is a domain name: send the token, or use the IP address", hostPort)
 }
 
 func (p Policy) hasToken(r *http.Request) bool {
@@ -90,6 +104,8 @@ func proxied(r *http.Request) bool {
 }
 
 func loopbackName(hostPort string) bool {
-	host := (&url.URL{Host: hostPort}).Hostname()
+	host := hostname(hostPort)
 	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 }
+
+func hostname(hostPort string) string { return (&url.URL{Host: hostPort}).Hostname() }
