@@ -17,10 +17,20 @@ const (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(untilHangup(), os.Interrupt, syscall.SIGTERM)
 	// Once the first signal has asked for a tidy end, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// untilHangup ends when the terminal closes, unless the process runs under nohup. It goes on catching SIGHUP, because
+// the terminal and its shell each send one.
+func untilHangup() context.Context {
+	if signal.Ignored(syscall.SIGHUP) {
+		return context.Background()
+	}
+	ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGHUP)
+	return ctx
 }
 
 // run executes one command line and returns its exit status.

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quon/quon/internal/daemon"
+	"github.com/quon/quon/node/transport"
 )
 
 func newNodeCommand() *cobra.Command {
@@ -17,8 +18,8 @@ func newNodeCommand() *cobra.Command {
 		Use:   "node",
 		Short: "Run a player: a bot, or your own game's avatar",
 		Long: "Node starts a mesh, or joins one with --join, and plays in it as a bot until a game takes over through the\n" +
-			"HTTP API. It serves a page to play in, the API, /metrics, /healthz and /readyz. On SIGINT or SIGTERM it\n" +
-			"leaves gracefully.",
+			"HTTP API. It serves a page to play in, the API, /metrics, /healthz and /readyz. On SIGINT, SIGTERM or\n" +
+			"SIGHUP it leaves gracefully.",
 		Example: "  quon node --listen :4001\n" +
 			"  quon node --join 127.0.0.1:4001 --count 50\n" +
 			"  quon node --join 127.0.0.1:4001 --name scout --position 500,500 --mobility none --traffic none",
@@ -48,7 +49,7 @@ func newNodeCommand() *cobra.Command {
 			}
 			return printAddresses(cmd.OutOrStdout(), at, c)
 		})
-		if errors.Is(err, daemon.ErrRefused) {
+		if errors.Is(err, daemon.ErrRefused) || errors.Is(err, transport.ErrKeyInUse) {
 			return badInput(err)
 		}
 		return err

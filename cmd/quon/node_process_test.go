@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"os/signal"
 	"slices"
 	"syscall"
 	"testing"
@@ -64,12 +65,47 @@ func (p nodeProcess) health(t *testing.T) int {
 	return status
 }
 
-func TestProcessesFindEachOtherFromOneAddressAndOutliveTheFirst(t *testing.T) {
-	// Started by startNodeProcess, the test binary is quon.
+// beQuon makes the test binary quon, if startNodeProcess has started it.
+func beQuon() {
 	if args := flag.Args(); len(args) > 0 {
 		os.Args = append(os.Args[:1], args...)
 		main()
 	}
+}
+
+func TestAHangupEndsAProcessGracefully(t *testing.T) {
+	beQuon()
+	// A handler here gives children the default action, even if the tests run under nohup.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	defer signal.Reset(syscall.SIGHUP)
+	stays := startNodeProcess(t)
+	goes := startNodeProcess(t, "--join", stays.Join)
+	stays.awaitNeighbors(t, goes)
+	ended := make(chan error, 1)
+	go func() { ended <- goes.Wait() }()
+	// A closing terminal and its shell each send one, so a second must not cut the goodbye short.
+	for again := time.Tick(time.Millisecond); goes.Process.Signal(syscall.SIGHUP) == nil; {
+		<-again
+	}
+	if err := <-ended; err != nil {
+		t.Errorf("after SIGHUP: %v", err)
+	}
+	stays.awaitNeighbors(t)
+}
+
+func TestAProcessUnderNohupOutlivesAHangup(t *testing.T) {
+	beQuon()
+	signal.Ignore(syscall.SIGHUP)
+	defer signal.Reset(syscall.SIGHUP)
+	stays := startNodeProcess(t)
+	if err := stays.Process.Signal(syscall.SIGHUP); err != nil {
+		t.Fatal(err)
+	}
+	stays.awaitNeighbors(t, startNodeProcess(t, "--join", stays.Join))
+}
+
+func TestProcessesFindEachOtherFromOneAddressAndOutliveTheFirst(t *testing.T) {
+	beQuon()
 	t.Parallel()
 	first := startNodeProcess(t)
 	second, third := startNodeProcess(t, "--join", first.Join), startNodeProcess(t, "--join", first.Join)
