@@ -18,6 +18,7 @@ import (
 	"github.com/quon/quon/internal/bot"
 	"github.com/quon/quon/internal/netem"
 	"github.com/quon/quon/node"
+	"github.com/quon/quon/node/api"
 	"github.com/quon/quon/node/api/guard"
 	"github.com/quon/quon/node/metrics"
 	"github.com/quon/quon/node/transport"
@@ -87,7 +88,7 @@ func (d *Daemon) addSeat(i int) error {
 		labels = prometheus.Labels{"player": strconv.Itoa(i)}
 		config.Logger = config.Logger.With(zap.Int("player", i))
 	}
-	s := &seat{daemon: d, slot: d.stage.firstSlot + i, config: config, metrics: metrics.New(labels)}
+	s := &seat{daemon: d, slot: d.stage.firstSlot + i, config: config, metrics: metrics.New(labels), taken: map[api.Action]bool{}}
 	s.config.OnLatency = s.metrics.ObserveHop
 	d.registry.MustRegister(s.metrics, newGameCollector(s, labels))
 	d.seats = append(d.seats, s)

@@ -1,11 +1,13 @@
 package daemon
 
 import (
+	"math/rand/v2"
 	"sync"
 	"time"
 
 	"github.com/quon/quon/internal/bot"
 	"github.com/quon/quon/node"
+	"github.com/quon/quon/node/api"
 	"github.com/quon/quon/node/metrics"
 	"github.com/quon/quon/workload"
 )
@@ -26,9 +28,10 @@ type seat struct {
 	// bot is nil until the node has joined.
 	bot *bot.Bot
 	// leaving is set from the decision to leave until the next node has started.
-	leaving             bool
-	controlled, steered bool
-	rejoins             uint64
+	leaving bool
+	// taken holds the kinds of action that clients have taken over.
+	taken   map[api.Action]bool
+	rejoins uint64
 	// tallies holds all that has been taken from the seat's bots.
 	tallies workload.Tallies
 }
@@ -42,45 +45,76 @@ func (s *seat) Node() *node.Node {
 func (s *seat) Controlled() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.controlled
+	return len(s.taken) > 0
 }
 
-func (s *seat) Control(steers bool, action func(*node.Node) error) (err error) {
+func (s *seat) Control(kind api.Action, action func(*node.Node) error) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch {
-	case s.leaving:
+	if s.leaving {
 		return node.ErrClosed
-	case s.bot == nil:
-		err = action(s.node)
-	default:
-		s.bot.With(func(p *workload.Player, _ time.Duration) {
-			if err = action(s.node); err == nil && steers && !s.steered {
-				p.Suspend()
-			}
-		})
 	}
-	if err == nil {
-		s.controlled, s.steered = true, s.steered || steers
+	if s.bot == nil || s.taken[kind] {
+		if err = action(s.node); err == nil {
+			s.taken[kind] = true
+		}
+		return err
 	}
+	s.bot.With(func(p *workload.Player, now time.Duration) {
+		if err = action(s.node); err == nil {
+			s.taken[kind] = true
+			err = s.yield(p, now)
+		}
+	})
 	return err
 }
 
 // startBot hands the node to the player, but for what a client has already taken over.
-func (s *seat) startBot(standStill bool) {
+func (s *seat) startBot() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if standStill || s.steered {
-		s.player.Suspend()
+	if err := s.yield(s.player, s.daemon.clock()); err != nil {
+		return err
 	}
 	s.bot = bot.Start(s.node, s.player, s.daemon.clock)
+	return nil
+}
+
+// yield makes the bot's player give up what is not its to do.
+func (s *seat) yield(p *workload.Player, now time.Duration) error {
+	if s.taken[api.Speak] && p.Activity() != "" {
+		if err := s.silence(p, now); err != nil {
+			return err
+		}
+	}
+	if s.taken[api.Move] || s.daemon.standsStill() {
+		p.Suspend()
+	}
+	return nil
+}
+
+// silence turns the player into one with no traffic, which walks on from the same place.
+func (s *seat) silence(p *workload.Player, now time.Duration) error {
+	cast, err := s.daemon.stage.silentCast()
+	if err != nil {
+		return err
+	}
+	meta := s.node.Meta()
+	if meta[workload.ActivityKey] == p.Activity() {
+		delete(meta, workload.ActivityKey)
+	}
+	s.tallies.Merge(p.TakeTallies())
+	silent := cast.Player(s.slot, rand.Uint64(), now)
+	silent.Teleport(now, p.Motion(now).Pos)
+	*p = *silent
+	return s.node.SetMeta(meta)
 }
 
 // retire reserves the player's departure, unless a client controls it.
 func (s *seat) retire() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.controlled {
+	if len(s.taken) > 0 {
 		return false
 	}
 	s.leaving = true

@@ -103,7 +103,9 @@ func (s *seat) session(ctx context.Context) (contacts []string, _ error) {
 		s.config.Position = nil
 	}
 	playTime, leaves := s.player.PlayTime()
-	s.startBot(s.daemon.standsStill())
+	if err := s.startBot(); err != nil {
+		return nil, err
+	}
 
 	for wait := playTime; leaves && !s.daemon.keepsPlayers() && pause(ctx, wait); wait = wayBackPoll {
 		if contacts = n.JoinAddrs(); len(contacts)+len(s.config.Join) == 0 {

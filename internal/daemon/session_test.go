@@ -3,6 +3,7 @@ package daemon
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -106,6 +107,56 @@ func TestJoinerAdoptsTheWorldStartsWhereToldAndObeysAClient(t *testing.T) {
 	eventually(t, "the bot talking on for several of its moves", func() bool { return sent() > before+50 })
 	if s := joiner.state(0); s.Position != (node.Point{X: 70, Y: 5}) || !s.Controlled {
 		t.Errorf("the bot moved a controlled player to %v", s.Position)
+	}
+}
+
+func TestBotFallsSilentOnceAClientSpeaksAndWalksOn(t *testing.T) {
+	t.Parallel()
+	c := roaming()
+	c.Count, c.Traffic, c.Node.World, c.Mobility.Speed = 2, "quake3", 30, 0.2
+	r := start(t, c)
+	sent := func(player int) (total float64) {
+		for _, m := range families(t, r)["quon_game_sent_messages_total"].GetMetric() {
+			if m.Label[1].GetValue() == strconv.Itoa(player) {
+				total += m.GetCounter().GetValue()
+			}
+		}
+		return total
+	}
+	r.do("POST", "/v1/messages", `{"text": "refused", "base64": ""}`)
+	eventually(t, "the bots talking", func() bool { return sent(0) > 20 && sent(1) > 20 })
+	from := r.state(0).Position
+	if status, answer := r.do("POST", "/v1/messages", `{"text": "hello"}`); status != 200 {
+		t.Fatal(answer)
+	}
+	silenced := sent(0)
+	other := sent(1)
+	eventually(t, "the other bot talking on", func() bool { return sent(1) > other+50 })
+	if got := sent(0); got != silenced || got < 20 {
+		t.Errorf("the bot had sent %v messages when the client spoke, and %v later", silenced, got)
+	}
+	s := r.state(0)
+	if len(s.Meta) > 0 || s.Position.Dist(from) > 5 {
+		t.Errorf("the player was at %v, and is at %v with %v", from, s.Position, s.Meta)
+	}
+	eventually(t, "the bot walking on", func() bool { return r.state(0).Position != s.Position })
+}
+
+func TestBotStartsSilentIfAClientSpokeBeforeItJoined(t *testing.T) {
+	t.Parallel()
+	port := holdPort(t, "")
+	c := standing(10, 10, port.LocalAddr().String())
+	c.Traffic = "quake3"
+	early := start(t, c)
+	if status, answer := early.do("POST", "/v1/messages", `{"text": "anyone?"}`); status != 200 {
+		t.Fatal(answer)
+	}
+	c.Node.Join, c.Node.Listen = nil, port.LocalAddr().String()
+	_ = port.Close()
+	seed := start(t, c)
+	eventually(t, "the seed's bot being heard out", func() bool { return sum(t, seed, "quon_game_sent_copies_total") > 50 })
+	if got := sum(t, early, "quon_game_sent_messages_total"); got > 0 {
+		t.Errorf("the bot sent %v messages", got)
 	}
 }
 

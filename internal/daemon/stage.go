@@ -25,6 +25,8 @@ type stage struct {
 	mu   sync.Mutex
 	spec workload.Spec
 	cast *workload.Cast
+	// silent is cast without its traffic. It is nil until somebody asks for it.
+	silent *workload.Cast
 }
 
 // newStage reads the workload's files, so that a bad one is refused before anything starts.
@@ -63,12 +65,25 @@ func (s *stage) castFor(w world) (*workload.Cast, error) {
 	defer s.mu.Unlock()
 	if s.cast == nil || w != (world{s.spec.World, s.spec.AoI}) {
 		var err error
+		s.silent = nil
 		s.spec.World, s.spec.AoI = w.size, w.aoi
 		if s.cast, err = workload.NewCast(s.spec); err != nil {
 			return nil, err
 		}
 	}
 	return s.cast, nil
+}
+
+// silentCast returns the cast of players who only move, in the world that was last asked for.
+func (s *stage) silentCast() (_ *workload.Cast, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.silent == nil {
+		spec := s.spec
+		spec.Traffic = workload.NoTraffic
+		s.silent, err = workload.NewCast(spec)
+	}
+	return s.silent, err
 }
 
 // meshSeed is the same in every process of a mesh, so they agree on routes, towns and emulated delays without talking.

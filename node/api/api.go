@@ -5,28 +5,17 @@ import (
 	_ "embed" // the OpenAPI document
 	"fmt"
 	"net/http"
+	"net/url"
 	"strconv"
 
-	"github.com/quon/quon/node"
 	"github.com/quon/quon/node/api/guard"
 )
 
 //go:embed openapi.yaml
 var openAPI []byte
 
-// Player is one of the players that the API serves. Its owner may steer it too, until a client takes over.
-type Player interface {
-	// Node returns the player's node now. The owner may close it and start another.
-	Node() *node.Node
-	// Control runs a client's action while nothing else changes the node. If the action succeeds, the player
-	// is the client's from then on; so is its movement, if steers is set.
-	Control(steers bool, action func(*node.Node) error) error
-	// Controlled reports whether an action has succeeded.
-	Controlled() bool
-}
-
 type server struct {
-	players []Player
+	players []*sharedPlayer
 	policy  guard.Policy
 	// Those who only watch have their own slots, so they cannot lock out those who play.
 	playing, watching chan struct{}
@@ -36,7 +25,7 @@ type server struct {
 type call struct {
 	*http.Request
 	index  int
-	player Player
+	player *sharedPlayer
 }
 
 type route struct {
@@ -47,7 +36,10 @@ type route struct {
 
 // Mount adds /v1/, /healthz and /readyz to mux. The policy guards all that shows or changes a player.
 func Mount(mux *http.ServeMux, policy guard.Policy, players ...Player) {
-	s := &server{players, policy, make(chan struct{}, maxSockets), make(chan struct{}, maxSockets)}
+	s := &server{policy: policy, playing: make(chan struct{}, maxSockets), watching: make(chan struct{}, maxSockets)}
+	for _, p := range players {
+		s.players = append(s.players, &sharedPlayer{Player: p})
+	}
 	for _, r := range []route{
 		{http.MethodGet, "/v1/state", guard.Read, s.getState},
 		{http.MethodGet, "/v1/events", guard.Read, s.streamEvents},
@@ -85,7 +77,10 @@ func (s *server) handler(serve func(http.ResponseWriter, call) error) http.Handl
 }
 
 func (s *server) choose(r *http.Request) (int, error) {
-	query := r.URL.Query()
+	query, err := readQuery(r)
+	if err != nil {
+		return 0, err
+	}
 	if !query.Has("player") {
 		return 0, nil
 	}
@@ -97,6 +92,23 @@ func (s *server) choose(r *http.Request) (int, error) {
 		return 0, guard.Errorf(http.StatusNotFound, "no player %d: this daemon has players 0 to %d", index, len(s.players)-1)
 	}
 	return index, nil
+}
+
+// readQuery refuses what URL.Query would drop or ignore, since the call would then go to another player.
+func readQuery(r *http.Request) (url.Values, error) {
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return nil, fmt.Errorf("bad query: %w", err)
+	}
+	for key, values := range query {
+		if key != "player" && key != "token" {
+			return nil, fmt.Errorf(`the query takes "player" and "token", not %.40q`, key)
+		}
+		if len(values) > 1 {
+			return nil, fmt.Errorf("%q is given twice in the query", key)
+		}
+	}
+	return query, nil
 }
 
 func (s *server) getReady(w http.ResponseWriter, c call) error {

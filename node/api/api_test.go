@@ -82,6 +82,48 @@ func TestBadRequestsNameTheirCauseAndChangeNothing(t *testing.T) {
 	}
 }
 
+func TestCommandsThatCouldMeanTwoThingsAreRefused(t *testing.T) {
+	tb := newTable(t, guard.Policy{})
+	socket := tb.dial("")
+	tb.next(socket, "enter")
+	paths := map[string]string{"move": "PUT /v1/position", "message": "POST /v1/messages"}
+	other := tb.players[1].node.ID().String()
+	for _, c := range []struct{ kind, fields, says string }{
+		{"message", `"text": "psst", "to": null`, `"to" is null`},
+		{"message", `"text": "psst", "to": ""`, "not a peer ID"},
+		{"message", `"text": "psst", "to": "` + other + `", "to": "` + other + `"`, `"to" is given twice`},
+		{"message", `"text": "a", "reliable": null`, `"reliable" is null`},
+		{"message", `"text": "a", "Text": "b"`, `"Text" is given twice`},
+		{"message", `"text": "a", "t\u0065xt": "b"`, `"text" is given twice`},
+		{"message", `"text": null, "base64": "YQ=="`, `"text" is null`},
+		{"move", `"x": 1, "y": 2, "velocity": null`, `"velocity" is null`},
+		{"move", `"x": 1, "y": 2, "x": 3`, `"x" is given twice`},
+		{"move", `"x": 1, "y": 2, "velocity": {"x": 1, "y": 1, "y": 0}`, `"y" is given twice`},
+		{"move", `"x": 1, "y": 2, "velocity": {"x": 1}, "velocity": {"y": 1}`, `"velocity" is given twice`},
+		{"move", `"x": 1, "y": 2, "type": "message"`, `"type"`},
+		{"message", `"text": "a", "type": "move"`, ``},
+		{"message", `"text": "a", "type": ""`, `"type"`},
+	} {
+		if got := documented[guard.Error](t, "Error", tb.do(paths[c.kind], "{"+c.fields+"}", 400)); !strings.Contains(got.Message, c.says) {
+			t.Errorf("%s: %q does not say %q", c.fields, got.Message, c.says)
+		}
+		tb.command(socket, `{`+c.fields+`, "type": "`+c.kind+`"}`)
+		if got := tb.next(socket, "error"); got.Status != 400 || !strings.Contains(got.Error, c.says) {
+			t.Errorf("%s on the socket: %+v does not say %q", c.fields, got, c.says)
+		}
+	}
+	tb.do("PATCH /v1/meta", `null`, 400)
+	tb.do("PATCH /v1/meta", `{"name": "a", "name": null}`, 400)
+	for _, query := range []string{"player=0&player=1", "player=", "player=1;", "player=%1", "Player=1", "to=" + other} {
+		tb.do("POST /v1/messages?"+query, `{"text": "psst"}`, 400)
+	}
+	if tb.players[0].Controlled() || tb.players[1].Controlled() {
+		t.Error("a refused request took over a player")
+	}
+	tb.do("PATCH /v1/meta", `{"name": "a", "Name": "b", "team": null}`, 200)
+	tb.do("POST /v1/messages", `{"type": "message", "text": ""}`, 200)
+}
+
 func TestAPlayerThatReachedNobodyIsNotReady(t *testing.T) {
 	silent, err := net.ListenPacket("udp", "127.0.0.1:0")
 	if err != nil {

@@ -4,10 +4,8 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/quon/quon/node"
-	"github.com/quon/quon/node/api/guard"
 )
 
 // vector tells a missing coordinate from zero.
@@ -24,12 +22,20 @@ func (v vector) point(what string) (node.Point, error) {
 }
 
 type move struct {
-	Type string `json:"type"`
+	Type *string `json:"type"`
 	vector
 	Velocity *vector `json:"velocity"`
 }
 
-func (m move) apply(p Player) error {
+// applyMove obeys the JSON of a move. by is nil unless it came over a WebSocket.
+func applyMove(p *sharedPlayer, by *socket, body []byte) error {
+	m, err := decodeCommand[move](body)
+	if err != nil {
+		return err
+	}
+	if err := checkType(m.Type, "move"); err != nil {
+		return err
+	}
 	position, err := m.point("a position")
 	var velocity node.Point
 	if err == nil && m.Velocity != nil {
@@ -38,16 +44,18 @@ func (m move) apply(p Player) error {
 	if err != nil {
 		return err
 	}
-	return p.Control(true, func(n *node.Node) error {
-		if _, _, known := n.World(); !known {
-			return guard.Errorf(http.StatusServiceUnavailable, "the player has not reached the mesh, so the world's size is not known; wait for /readyz")
-		}
-		return n.Move(position, velocity)
-	})
+	return p.steer(by, position, velocity)
+}
+
+func checkType(given *string, want string) error {
+	if given != nil && *given != want {
+		return fmt.Errorf(`"type" must be %q here, not %.40q`, want, *given)
+	}
+	return nil
 }
 
 type message struct {
-	Type     string   `json:"type"`
+	Type     *string  `json:"type"`
 	Text     *string  `json:"text"`
 	Base64   *string  `json:"base64"`
 	To       *node.ID `json:"to"`
@@ -64,7 +72,15 @@ func (m message) payload() ([]byte, error) {
 	return base64.StdEncoding.DecodeString(*m.Base64)
 }
 
-func (m message) apply(p Player) (copies int, err error) {
+// applyMessage obeys the JSON of a message.
+func applyMessage(p Player, body []byte) (copies int, err error) {
+	m, err := decodeCommand[message](body)
+	if err != nil {
+		return 0, err
+	}
+	if err := checkType(m.Type, "message"); err != nil {
+		return 0, err
+	}
 	data, err := m.payload()
 	if err != nil {
 		return 0, err
@@ -73,7 +89,7 @@ func (m message) apply(p Player) (copies int, err error) {
 	if m.Reliable != nil && !*m.Reliable {
 		delivery = node.Unreliable
 	}
-	err = p.Control(false, func(n *node.Node) (err error) {
+	err = p.Control(Speak, func(n *node.Node) (err error) {
 		if m.To == nil {
 			copies, err = n.Broadcast(data, delivery)
 			return err

@@ -8,9 +8,9 @@ import (
 )
 
 func putPosition(w http.ResponseWriter, c call) error {
-	m, err := readBody[move](w, c.Request)
+	body, err := readBody(w, c.Request)
 	if err == nil {
-		err = m.apply(c.player)
+		err = applyMove(c.player, nil, body)
 	}
 	if err == nil {
 		w.WriteHeader(http.StatusNoContent)
@@ -19,11 +19,11 @@ func putPosition(w http.ResponseWriter, c call) error {
 }
 
 func postMessage(w http.ResponseWriter, c call) error {
-	m, err := readBody[message](w, c.Request)
+	body, err := readBody(w, c.Request)
 	if err != nil {
 		return err
 	}
-	copies, err := m.apply(c.player)
+	copies, err := applyMessage(c.player, body)
 	if err == nil {
 		guard.WriteJSON(w, http.StatusOK, map[string]int{"copies": copies})
 	}
@@ -31,12 +31,16 @@ func postMessage(w http.ResponseWriter, c call) error {
 }
 
 func patchMeta(w http.ResponseWriter, c call) error {
-	patch, err := readBody[map[string]*string](w, c.Request)
+	body, err := readBody(w, c.Request)
+	if err != nil {
+		return err
+	}
+	patch, err := decodePatch(body)
 	if err != nil {
 		return err
 	}
 	var meta map[string]string
-	err = c.player.Control(false, func(n *node.Node) error {
+	err = c.player.Control(Describe, func(n *node.Node) error {
 		meta = orEmpty(n.Meta())
 		for key, value := range patch {
 			if delete(meta, key); value != nil {

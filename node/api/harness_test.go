@@ -30,11 +30,11 @@ type puppet struct {
 func (p *puppet) Node() *node.Node { return p.node }
 func (p *puppet) Controlled() bool { return p.controlled.Load() }
 
-func (p *puppet) Control(steers bool, action func(*node.Node) error) error {
+func (p *puppet) Control(kind Action, action func(*node.Node) error) error {
 	err := action(p.node)
 	if err == nil {
 		p.controlled.Store(true)
-		p.steered.CompareAndSwap(false, steers)
+		p.steered.CompareAndSwap(false, kind == Move)
 	}
 	return err
 }

@@ -19,14 +19,30 @@ import (
 // maxBody holds the longest message even if JSON spells each of its bytes with six.
 const maxBody = 8 * node.MaxReliable
 
-func readBody[T any](w http.ResponseWriter, r *http.Request) (value T, err error) {
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
-		return value, guard.Errorf(http.StatusRequestEntityTooLarge, "the body is over the limit of %d bytes", maxBody)
-	} else if err != nil {
-		return value, err
+		return nil, guard.Errorf(http.StatusRequestEntityTooLarge, "the body is over the limit of %d bytes", maxBody)
 	}
-	return decode[T](body)
+	return body, err
+}
+
+func decodeCommand[T move | message](body []byte) (T, error) {
+	command, err := decode[T](body)
+	if err != nil {
+		return command, err
+	}
+	return command, checkCommand(body)
+}
+
+// decodePatch reads a change of metadata, in which null removes a key and case tells keys apart.
+func decodePatch(body []byte) (map[string]*string, error) {
+	patch, err := decode[map[string]*string](body)
+	if err != nil {
+		return nil, err
+	}
+	_, err = fieldsOf(body, func(key string) string { return key })
+	return patch, err
 }
 
 // decode refuses what encoding/json would pass over in silence: unknown keys, bad UTF-8 and a second value.

@@ -6,8 +6,11 @@ info:
     Play in a QuON mesh from any language, through a running `quon node`.
 
     From loopback, with a loopback `Host`, every call is allowed. From anywhere else, calls that change something need
-    the daemon's token, and so do reads if the mesh has a key. A request with another site's `Origin` is always refused.
-    Lengths are metres and times are seconds. Request bodies are JSON, at most 524,288 bytes; unknown keys are refused.
+    the daemon's token, and so do reads if the mesh has a key or `Host` is a name with a dot. A request with another
+    site's `Origin` is always refused.
+
+    Lengths are metres and times are seconds. Request bodies are JSON, at most 524,288 bytes. Unknown and repeated keys
+    are refused, in a body and in a query. So is null, except in a `MetaPatch`.
 servers:
   - url: http://127.0.0.1:8080
 security:
@@ -48,6 +51,7 @@ paths:
     post:
       operationId: send
       summary: Send a game message to the area of interest or to one neighbour
+      description: The bot stops sending its own traffic, for good.
       parameters:
         - $ref: "#/components/parameters/player"
       requestBody:
@@ -93,6 +97,7 @@ paths:
         `position + velocity * elapsed`.
 
         The client may send `Command`s. One that fails is answered with an `error` event, and the socket stays open.
+        When the socket ends, and the last move was its own, the avatar stops where it is.
         A client that may read but not control gets no `message` events.
         The daemon closes the socket with code 1001 when the player leaves the mesh: connect again to follow the next.
       parameters:
@@ -148,7 +153,7 @@ components:
   responses:
     Error:
       description: |
-        400 bad input; 401 token missing or wrong; 403 other origin, or control from elsewhere of a daemon with no token;
+        400 bad input; 401 token missing or wrong; 403 other origin or name, or a token is needed and the daemon has none;
         404 no such player, neighbour or path; 405 wrong method; 413 too large; 429 too many WebSockets; 503 not joined,
         or a neighbour's backlog is full.
       content:

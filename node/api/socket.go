@@ -23,7 +23,7 @@ const (
 
 type socket struct {
 	conn   *websocket.Conn
-	player Player
+	player *sharedPlayer
 	// watchOnly is why the client may not play, or nil if it may.
 	watchOnly error
 }
@@ -32,7 +32,8 @@ func (s *server) streamEvents(w http.ResponseWriter, c call) error {
 	if c.Header.Get("Upgrade") == "" {
 		return errors.New("/v1/events is a WebSocket; connect with a WebSocket client")
 	}
-	client, slots := socket{player: c.player, watchOnly: s.policy.Check(c.Request, guard.Control)}, s.playing
+	client := &socket{player: c.player, watchOnly: s.policy.Check(c.Request, guard.Control)}
+	slots := s.playing
 	if client.watchOnly != nil {
 		slots = s.watching
 	}
@@ -52,11 +53,12 @@ func (s *server) streamEvents(w http.ResponseWriter, c call) error {
 	return nil
 }
 
-func (s socket) serve(events *node.Subscription) {
+func (s *socket) serve(events *node.Subscription) {
 	defer func() { _ = s.conn.CloseNow() }()
 	s.conn.SetReadLimit(maxBody)
 	go func() {
 		s.takeCommands()
+		_ = s.player.release(s) // Only a node that has left refuses, and its avatar is gone.
 		events.Close()
 	}()
 	for {
@@ -75,21 +77,21 @@ func (s socket) serve(events *node.Subscription) {
 	}
 }
 
-func (s socket) write(e event) error {
+func (s *socket) write(e event) error {
 	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
 	defer cancel()
 	return wsjson.Write(ctx, s.conn, e)
 }
 
 // takeCommands returns when the connection ends.
-func (s socket) takeCommands() {
+func (s *socket) takeCommands() {
 	for {
 		_, frame, err := s.conn.Read(context.Background())
 		if err != nil {
 			return
 		}
 		if err = s.watchOnly; err == nil {
-			err = obey(s.player, frame)
+			err = s.obey(frame)
 		}
 		if err != nil && s.write(errorEvent(err)) != nil {
 			return
@@ -97,7 +99,7 @@ func (s socket) takeCommands() {
 	}
 }
 
-func obey(p Player, frame []byte) error {
+func (s *socket) obey(frame []byte) error {
 	var head struct{ Type string }
 	err := json.Unmarshal(frame, &head)
 	if _, malformed := errors.AsType[*json.SyntaxError](err); malformed {
@@ -107,16 +109,9 @@ func obey(p Player, frame []byte) error {
 	}
 	switch head.Type {
 	case "move":
-		m, err := decode[move](frame)
-		if err != nil {
-			return err
-		}
-		return m.apply(p)
+		return applyMove(s.player, s, frame)
 	case "message":
-		m, err := decode[message](frame)
-		if err == nil {
-			_, err = m.apply(p)
-		}
+		_, err := applyMessage(s.player, frame)
 		return err
 	}
 	return fmt.Errorf(`"type" must be "move" or "message", not %.40q`, head.Type)

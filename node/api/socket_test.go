@@ -2,6 +2,7 @@ package api
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -60,6 +61,46 @@ func TestTwoClientsSeeEachOtherMoveTalkAndLeave(t *testing.T) {
 	}
 }
 
+func TestAnAvatarStopsWhenTheSocketThatSteersItEnds(t *testing.T) {
+	for name, end := range map[string]func(*websocket.Conn) error{
+		"closed": func(c *websocket.Conn) error { return c.Close(websocket.StatusNormalClosure, "") },
+		"cut":    (*websocket.Conn).CloseNow,
+	} {
+		t.Run(name, func(t *testing.T) {
+			tb := newTable(t, guard.Policy{})
+			watcher := tb.dial("")
+			tb.next(watcher, "enter")
+			game := tb.dial("?player=1")
+			tb.command(game, `{"type": "move", "x": 110, "y": 100, "velocity": {"x": 0, "y": 0.5}}`)
+			for tb.next(watcher, "move").Velocity.Y != 0.5 {
+				continue
+			}
+			if err := end(game); err != nil {
+				t.Fatal(err)
+			}
+			for tb.next(watcher, "move").Velocity.Y != 0 {
+				continue
+			}
+			if m := tb.players[1].node.Motion(); m.Vel != (node.Point{}) || m.Pos.X != 110 || m.Pos.Y <= 100 {
+				t.Errorf("the avatar should stand where it had got to, and is %+v", m)
+			}
+		})
+	}
+}
+
+func TestAnAvatarWalksOnIfAnotherClientHasMovedItSince(t *testing.T) {
+	p := &sharedPlayer{Player: startPuppet(t)}
+	earlier := &socket{player: p}
+	for _, later := range []*socket{{player: p}, nil} {
+		if err := errors.Join(p.steer(earlier, node.Point{}, node.Point{X: 1}), p.steer(later, node.Point{}, node.Point{X: 2}), p.release(earlier)); err != nil {
+			t.Fatal(err)
+		}
+		if got := p.Node().Motion().Vel; got.X != 2 {
+			t.Errorf("the velocity is %v", got)
+		}
+	}
+}
+
 func TestStrangersOnAnOpenMeshOnlyWatchAndCannotLockPlayersOut(t *testing.T) {
 	tb := newTable(t, guard.Policy{Token: "secret"})
 	tb.header.Set("X-Forwarded-For", "192.0.2.1")
@@ -100,8 +141,9 @@ func FuzzCommand(f *testing.F) {
 	f.Add([]byte(`{"type": "move", "x": 1, "y": 2, "velocity": {"x": 3, "y": 4}}`))
 	f.Add([]byte(`{"type": "message", "base64": "/wA=", "reliable": false, "to": "` + node.ID{1}.String() + `"}`))
 	p := startPuppet(f)
+	client := &socket{player: &sharedPlayer{Player: p}}
 	f.Fuzz(func(t *testing.T, frame []byte) {
-		if err := obey(p, frame); err != nil && errorEvent(err).Error == "" {
+		if err := client.obey(frame); err != nil && errorEvent(err).Error == "" {
 			t.Error("an error with no reason")
 		}
 		if at := p.node.Motion().Pos; !at.Inside(1000) {
