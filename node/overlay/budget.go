@@ -75,4 +75,5 @@ func (b *budget) affordsHandshake() bool {
 }
 
 // Admit reports whether the budget has room for the handshake of a player that is dialling this one.
-func (o *Overlay) Admit() bool { return o.crowd.affordsHandshake() }
+// It charges nothing, since the dialler may be an outsider. LinkUp does.
+func (o *Overlay) Admit() bool { return o.crowd.tokens >= 0 }

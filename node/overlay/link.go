@@ -46,6 +46,9 @@ func (o *Overlay) LinkUp(now time.Duration, link Link) *Conn {
 	o.now = now
 	o.serial++
 	c := &Conn{link: link, serial: o.serial, since: now}
+	if !link.Dialed() {
+		o.crowd.charge(handshakeCost)
+	}
 	if link.Peer() == o.config.ID || o.join.left {
 		link.Close()
 		return c

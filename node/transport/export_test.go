@@ -14,6 +14,11 @@ func OnFakeNet(t *testing.T, test func(*testing.T, *FakeNet)) { onFakeNet(t, tes
 func (n *fakeNet) At(addr string) func(net.PacketConn) net.PacketConn { return n.at(addr) }
 func (n *fakeNet) Socket(addr string) net.PacketConn                  { return n.socket(addr) }
 
+// Player starts a bare transport at addr.
+func (n *fakeNet) Player(t *testing.T, addr string, config Config) *Transport {
+	return n.player(t, addr, config).Transport
+}
+
 // BytesTo returns what was sent to an IP address since the last call.
 func (n *fakeNet) BytesTo(ip string) (total int) {
 	for _, p := range n.takeLog() {
