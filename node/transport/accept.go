@@ -2,6 +2,8 @@ package transport
 
 import (
 	"context"
+	"net"
+	"net/netip"
 
 	"github.com/quic-go/quic-go"
 	"go.uber.org/zap"
@@ -9,13 +11,33 @@ import (
 	"github.com/quon/quon/node/wire"
 )
 
-// admitConnection decides on an inbound connection before any cryptography is spent on it.
-func (t *Transport) admitConnection(ctx context.Context, client *quic.ClientInfo) (context.Context, error) {
-	if entry := t.gate.enter(ctx, endpointOf(client.RemoteAddr)); entry != nil && t.handler.Admit() {
-		return context.WithValue(ctx, ticketKey{}, entry), nil
+// enter decides on anything inbound before any cryptography is spent on it. It returns a ticket that
+// lasts as long as ctx, or nil.
+func (t *Transport) enter(ctx context.Context, from netip.AddrPort) *ticket {
+	var entry *ticket
+	if t.handler.Admit() {
+		entry = t.gate.enter(ctx, from)
 	}
-	t.drops.add(DropInboundLimit)
-	return nil, ErrBusy
+	if entry == nil {
+		t.drops.add(DropInboundLimit)
+	}
+	return entry
+}
+
+func (t *Transport) enterConnection(ctx context.Context, client *quic.ClientInfo) (context.Context, error) {
+	entry := t.enter(ctx, endpointOf(client.RemoteAddr))
+	if entry == nil {
+		return nil, ErrBusy
+	}
+	return context.WithValue(ctx, ticketKey{}, entry), nil
+}
+
+func (t *Transport) enterCircuit(ctx context.Context, relay net.Addr) (admit func(), ok bool) {
+	entry := t.enter(ctx, endpointOf(relay))
+	if entry == nil {
+		return nil, false
+	}
+	return entry.admit, true
 }
 
 func (t *Transport) acceptAll(listener *quic.Listener) {
@@ -30,7 +52,6 @@ func (t *Transport) acceptAll(listener *quic.Listener) {
 
 func (t *Transport) accept(conn *quic.Conn) {
 	entry := ticketOf(conn.Context())
-	entry.settle()
 	ctx, cancel := context.WithTimeout(t.ctx, helloTimeout)
 	defer cancel()
 	peer, err := entry.key.id()
@@ -42,17 +63,19 @@ func (t *Transport) accept(conn *quic.Conn) {
 		closeConn(conn, codeFailed)
 		return
 	}
-	t.answer(peer, newDirectPath(conn, stream))
+	t.answer(ctx, entry, peer, newDirectPath(conn, stream))
 }
 
-// answer admits or refuses the peer that opened p. It says nothing to one that is not of this mesh.
-func (t *Transport) answer(peer wire.ID, p path) {
-	greeting, err := t.awaitHello(t.ctx, peer, p)
+// answer admits or refuses the peer that opened p, whose hello is due before ctx ends. It says nothing
+// to one that is not of this mesh.
+func (t *Transport) answer(ctx context.Context, entry *ticket, peer wire.ID, p path) {
+	greeting, err := t.awaitHello(ctx, peer, p)
 	if err != nil {
 		t.drops.add(DropRefused)
 		t.config.Log.Debug("refused a link", zap.Stringer("from", p.remote()), zap.Error(err))
 		return
 	}
+	entry.admit()
 	switch direct := p.direct() != nil; {
 	case !greeting.has(flagCircuits | flagSummons | flagMove):
 		l := t.newLink(peer, p)

@@ -189,7 +189,7 @@ func TestABusyAddressMustProveItselfAndCannotTakeEveryPlace(t *testing.T) {
 		seed, p := n.player(t, "[2001:db8::1]:4001", Config{}), n.player(t, "[2001:db8:0:1::1]:4001", Config{})
 		sameSite := netip.MustParseAddrPort("[2001:db8:0:1::2]:4001")
 		for range maxInboundPerAddress - 1 {
-			seed.gate.enter(t.Context(), sameSite).settle()
+			seed.gate.enter(t.Context(), sameSite).admit()
 		}
 		start := time.Now()
 		if _, err := p.try(seed.target(), true); err != nil || time.Since(start) != 2*rtt {
@@ -201,7 +201,7 @@ func TestABusyAddressMustProveItselfAndCannotTakeEveryPlace(t *testing.T) {
 		other := n.player(t, "[2001:db8:0:2::1]:4001", Config{})
 		other.join(seed)
 		for i := range maxInbound - maxInboundPerAddress - 1 {
-			seed.gate.enter(t.Context(), netip.MustParseAddrPort(numbered(i))).settle()
+			seed.gate.enter(t.Context(), netip.MustParseAddrPort(numbered(i))).admit()
 		}
 		if _, err := other.try(seed.target(), true); !errors.Is(err, ErrBusy) {
 			t.Errorf("one more than the limit in all gave %v", err)

@@ -40,3 +40,19 @@ func (t *tally[K]) add(key K, n int) {
 		delete(*t, key)
 	}
 }
+
+// places counts what is held of a limited supply, in all and by site.
+type places struct {
+	total  int
+	bySite tally[netip.Prefix]
+}
+
+func (p *places) add(site netip.Prefix, n int) {
+	p.total += n
+	p.bySite.add(site, n)
+}
+
+// withinShare says whether a site that holds so many places may take one more. It may hold half as
+// many as are free: a third of them all if it is alone, and fewer the more sites compete, so a few
+// sites cannot leave a newcomer with none.
+func withinShare(held, free int) bool { return 2*held < free }

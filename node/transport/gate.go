@@ -5,68 +5,85 @@ import (
 	"net"
 	"net/netip"
 	"sync"
+	"time"
 )
 
-// gate limits inbound connections, in all and per site.
+// gate limits everything that comes in: connections, circuits, and the links on circuits. Each is
+// charged to the address that it comes from, which for the last two is the relay's.
 //
-// A first packet's source address can be forged. So once half of any limit is used, newcomers must
-// prove their address with a Retry, and a forger cannot use up the rest.
+// A handshake lasts until the peer is admitted to the mesh. One that fails keeps its place for
+// failedHandshakeTime, so the limits on handshakes also bound what outsiders can make a node send.
 type gate struct {
 	mu          sync.Mutex
-	open        int // connections, shaking hands or not
-	handshaking int
+	open        int // admitted or not
 	perSite     tally[netip.Prefix]
+	handshaking places
 	handshakes  budgets
 }
 
-// ticket is an inbound connection's place inside the gate.
+// ticket is one entry through the gate.
 type ticket struct {
-	key peerKey
-	// settle marks the end of the handshake, however it went.
-	settle func()
+	// admit ends the handshake, because the peer has shown that it belongs to the mesh.
+	admit func()
+	key   peerKey // of a QUIC connection
 }
 
 type ticketKey struct{}
 
 func ticketOf(ctx context.Context) *ticket { return ctx.Value(ticketKey{}).(*ticket) }
 
+// wantsProofOfAddress asks for a Retry once half of any limit is used. A first packet's source address
+// can be forged, and so a forger cannot use up the rest.
 func (g *gate) wantsProofOfAddress(addr net.Addr) bool {
-	from := endpointOf(addr)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.handshaking >= maxHandshakes/2 {
-		return true
-	}
-	bucket, seen := g.handshakes.buckets[siteOf(from)]
-	return seen && bucket.Tokens() < handshakeBurst/2
+	return !g.hasRoom(endpointOf(addr), 2)
 }
 
-// enter returns a ticket that lasts as long as the connection's ctx, or nil if a limit is reached.
+// hasRoom says whether from would be within every limit if all that is held counted so many times.
+func (g *gate) hasRoom(from netip.AddrPort, times int) bool {
+	if times*g.open >= maxInbound || times*g.handshaking.total >= maxHandshakes {
+		return false
+	}
+	site := siteOf(from)
+	return from.Addr().IsLoopback() ||
+		times*g.perSite[site] < maxInboundPerAddress &&
+			withinShare(times*g.handshaking.bySite[site], maxHandshakes-g.handshaking.total)
+}
+
+// enter returns a ticket that lasts as long as ctx, or nil if a limit is reached.
 func (g *gate) enter(ctx context.Context, from netip.AddrPort) *ticket {
 	site := siteOf(from)
+	loopback := from.Addr().IsLoopback()
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.open >= maxInbound || g.handshaking >= maxHandshakes {
-		return nil
-	}
-	if !from.Addr().IsLoopback() &&
-		(g.perSite[site] >= maxInboundPerAddress || !g.handshakes.of(site, handshakesPerSecond, handshakeBurst).Allow()) {
+	if !g.hasRoom(from, 1) || !loopback && !g.handshakes.of(site, handshakesPerSecond, handshakeBurst).Allow() {
 		return nil
 	}
 	g.open++
-	g.handshaking++
 	g.perSite.add(site, 1)
-	entry := &ticket{settle: sync.OnceFunc(func() {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		g.handshaking--
-	})}
+	g.handshaking.add(site, 1)
+	endHandshake := sync.OnceFunc(func() { g.endHandshake(site) })
+	heldUntil := time.Now()
+	if !loopback {
+		heldUntil = heldUntil.Add(failedHandshakeTime)
+	}
 	context.AfterFunc(ctx, func() {
-		entry.settle()
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		g.open--
-		g.perSite.add(site, -1)
+		g.leave(site)
+		time.AfterFunc(time.Until(heldUntil), endHandshake)
 	})
-	return entry
+	return &ticket{admit: endHandshake}
+}
+
+func (g *gate) endHandshake(site netip.Prefix) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.handshaking.add(site, -1)
+}
+
+func (g *gate) leave(site netip.Prefix) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.open--
+	g.perSite.add(site, -1)
 }

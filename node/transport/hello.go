@@ -127,7 +127,7 @@ func (t *Transport) checkHello(h hello, peer wire.ID, p path) error {
 // proof shows that from knows the mesh key. It is worth nothing to another pair, in the other
 // direction or in another session.
 func (t *Transport) proof(from, to wire.ID, p path) []byte {
-	mac := hmac.New(sha256.New, []byte(t.config.MeshKey))
+	mac := hmac.New(sha256.New, t.proofKey)
 	for _, part := range [][]byte{[]byte("quon mesh key"), from[:], to[:], p.session(), []byte(t.config.Mesh)} {
 		mac.Write(part)
 	}

@@ -13,11 +13,13 @@ const MaxMeshName = 64
 const (
 	maxInbound           = 1024
 	maxInboundPerAddress = 256 // several containers of players behind one NAT
-	maxHandshakes        = 256 // under way at once
+	maxHandshakes        = 256 // under way, or failed within failedHandshakeTime
 	handshakesPerSecond  = 100 // from one address
 	handshakeBurst       = 256
 	handshakeTimeout     = 5 * time.Second
 	helloTimeout         = 5 * time.Second
+	// failedHandshakeTime is how long, from its start, a handshake that admits nobody keeps its place.
+	failedHandshakeTime = 10 * time.Second
 )
 
 // Dials.

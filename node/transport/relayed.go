@@ -112,14 +112,19 @@ func (t *Transport) dialRelayed(ctx context.Context, relay route, want wire.ID, 
 
 // acceptRelayed answers a peer that has come through one of this node's relays.
 func (t *Transport) acceptRelayed(stream *circuit.Stream) {
-	ctx, cancel := context.WithTimeout(t.ctx, helloTimeout)
-	defer cancel()
+	inside, leave := context.WithCancel(context.Background())
+	defer leave()
 	via := t.relays.openSession(stream.Relay)
-	if via == nil || !t.handler.Admit() {
-		t.drops.add(DropInboundLimit)
+	var entry *ticket
+	if via != nil {
+		entry = t.enter(inside, via.path.remote())
+	}
+	if entry == nil {
 		stream.Abort(uint32(codeFailed))
 		return
 	}
+	ctx, cancel := context.WithTimeout(t.ctx, helloTimeout)
+	defer cancel()
 	far, err := via.locate(ctx, stream.Peer, nil)
 	if err != nil {
 		stream.Abort(uint32(codeFailed))
@@ -128,6 +133,10 @@ func (t *Transport) acceptRelayed(stream *circuit.Stream) {
 	p := newRelayedPath(stream, via, far)
 	if token, err := awaitFrame(ctx, p, frameMove); err == nil {
 		p.token = slices.Clone(token)
-		t.answer(stream.Peer, p)
+		t.answer(ctx, entry, stream.Peer, p)
+	}
+	select {
+	case <-p.gone():
+	case <-t.ctx.Done():
 	}
 }

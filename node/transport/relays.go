@@ -50,7 +50,7 @@ func (t *Transport) circuits() (_ *circuit.Host, err error) {
 		return nil, ErrClosed
 	}
 	if r.host == nil {
-		config := circuit.Config{Key: t.config.Key, Endpoints: t.punchEndpoints, Punch: t.punch}
+		config := circuit.Config{Key: t.config.Key, Enter: t.enterCircuit, Endpoints: t.punchEndpoints, Punch: t.punch}
 		config.Accept = func(s *circuit.Stream) { t.spawn(func() { t.acceptRelayed(s) }) }
 		if t.config.Relay {
 			config.Answer = t.locateClient

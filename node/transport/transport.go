@@ -47,7 +47,8 @@ type Config struct {
 // Handler receives what happens on a Transport. Its methods are called from many goroutines, and
 // never from inside a method of Link. Only Dial, Close and Kill wait for them.
 type Handler interface {
-	// Admit says whether to spend a handshake on an inbound connection.
+	// Admit says whether there is room for an inbound handshake. Anybody can cause the call, so it must
+	// charge nothing: only LinkUp says that the peer belongs to the mesh.
 	Admit() bool
 	// LinkUp comes once, before any Message of l. There may be two links to one peer.
 	LinkUp(l *Link)
@@ -63,6 +64,7 @@ type Transport struct {
 	config   Config
 	handler  Handler
 	identity *libp2ptls.Identity
+	proofKey []byte // Config.MeshKey, stretched
 	socket   *socket
 	quic     *quic.Transport
 	self     *ownAddress
@@ -94,11 +96,16 @@ func Listen(config Config, handler Handler) (*Transport, error) {
 	if err != nil {
 		return nil, err
 	}
+	proofKey, err := stretched.get(meshSecret{config.Mesh, config.MeshKey})
+	if err != nil {
+		return nil, err
+	}
 	t := &Transport{
 		id:       wire.ID(config.Key.Public().(ed25519.PublicKey)),
 		config:   config,
 		handler:  handler,
 		identity: identity,
+		proofKey: proofKey,
 		lookup:   net.DefaultResolver.LookupNetIP,
 		links:    map[*Link]struct{}{},
 		relays:   relays{sessions: map[wire.ID]*relaySession{}},
@@ -122,7 +129,7 @@ func Listen(config Config, handler Handler) (*Transport, error) {
 		StatelessResetKey:                &resetKey,
 		DisableVersionNegotiationPackets: true,
 		VerifySourceAddress:              t.gate.wantsProofOfAddress,
-		ConnContext:                      t.admitConnection,
+		ConnContext:                      t.enterConnection,
 	}
 	listener, err := t.quic.Listen(t.serverTLS(), quicConfig(streams))
 	if err != nil {

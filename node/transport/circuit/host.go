@@ -7,6 +7,7 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"io"
+	"net"
 	"net/netip"
 	"slices"
 	"sync"
@@ -37,6 +38,9 @@ const setupTimeout = 5 * time.Second
 // Config connects a Host to the transport.
 type Config struct {
 	Key ed25519.PrivateKey
+	// Enter decides on a circuit that a relay brings in, and keeps a place for it as long as ctx lasts.
+	// admit is called when the circuit carries its first Stream.
+	Enter func(ctx context.Context, relay net.Addr) (admit func(), ok bool)
 	// Accept is handed each Stream that a peer opens through a relay.
 	Accept func(*Stream)
 	// Endpoints returns this node's endpoints that a relayed peer may be told.
@@ -101,7 +105,8 @@ func (h *Host) startClient(key crypto.PrivKey) error {
 	if err != nil {
 		return err
 	}
-	upgrade, err := upgrader.New([]sec.SecureTransport{security}, muxers, nil, nil, nil, upgrader.WithAcceptTimeout(setupTimeout))
+	upgrade, err := upgrader.New([]sec.SecureTransport{security}, muxers, nil, &gate{enter: h.config.Enter}, nil,
+		upgrader.WithAcceptTimeout(setupTimeout))
 	if err != nil {
 		return err
 	}

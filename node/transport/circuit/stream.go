@@ -55,6 +55,7 @@ func (h *Host) Dial(ctx context.Context, via, to wire.ID) (*Stream, error) {
 
 func (h *Host) accept(s network.Stream) {
 	if stream, err := h.wrap(s); err == nil {
+		handOver(s.Conn())
 		h.config.Accept(stream)
 	}
 }
