@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"go.uber.org/zap"
 
 	"github.com/quon/quon/node/overlay"
 	"github.com/quon/quon/node/transport"
+	"github.com/quon/quon/node/wire"
 )
 
 const (
@@ -25,16 +27,33 @@ type joining struct {
 
 	// turn picks the next join address, and then the next of the addresses that it stands for.
 	turn, dials int
-	// seeds says who answered at each address last time, which saves dialling a neighbour again.
-	seeds map[string]ID
-	// lastFailure is logged once, however often it repeats.
+	seeds       map[seedKey]*seed
+	// failed holds the join addresses that have been dialled in vain.
+	failed      map[string]bool
 	lastFailure string
+	// isolated is what was last logged.
+	isolated bool
 }
 
-func newJoining() joining { return joining{settled: make(chan struct{}), seeds: map[string]ID{}} }
+// seedKey names one of the addresses that a join address stands for. addr is empty where it stands for none.
+type seedKey struct{ join, addr string }
+
+type seed struct {
+	join string
+	// id is who answered last time, which saves dialling a neighbour again.
+	id ID
+	// logged is the last failure, which is logged once however often it repeats.
+	logged string
+}
+
+func (s *seed) explain(cause error) error { return fmt.Errorf("join %s: %w", s.join, cause) }
+
+func newJoining() joining {
+	return joining{settled: make(chan struct{}), seeds: map[seedKey]*seed{}, failed: map[string]bool{}}
+}
 
 // Ready reports whether the node has joined and linked to the neighbours it was told of.
-// A first node is ready at once.
+// A first node is ready at once, and a node stays ready when it is isolated.
 func (n *Node) Ready() bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -77,25 +96,59 @@ func (n *Node) JoinAddrs() (addrs []string) {
 	return addrs
 }
 
+// noticeJoin follows the overlay's place in the mesh, after anything that may have changed it.
 func (n *Node) noticeJoin() {
-	if n.joining.isSettled {
-		return
-	}
 	if n.overlay.Ready() {
 		n.settle(nil)
-	} else if err := n.overlay.Refusal(); err != nil {
-		n.settle(err)
+	}
+	cause := n.overlay.Isolation()
+	switch j := &n.joining; {
+	case cause != nil && !j.isolated:
+		n.log.Warn("isolated; looking for the mesh", zap.Error(cause))
+	case cause == nil && j.isolated:
+		n.log.Info("connected again")
+	}
+	n.joining.isolated = cause != nil
+}
+
+// noticeRefusal takes the end of a link that this node dialled. Only a join address can turn the node away:
+// any other peer may be a stale contact.
+func (n *Node) noticeRefusal(peer ID, err error) {
+	if !isRefusal(err) {
+		err = n.overlay.Refusal(peer)
+	}
+	for _, s := range n.joining.seeds {
+		switch {
+		case s.id != peer:
+		case err == nil:
+			s.logged = ""
+		default:
+			n.turnedAway(s, err)
+		}
 	}
 }
 
-// noticeRefusal gives up the wait only on the word of a join address: any other peer may be a stale contact.
-func (n *Node) noticeRefusal(peer ID, err error) {
-	if _, refused := errors.AsType[*transport.RefusedError](err); refused {
-		for _, seed := range n.joining.seeds {
-			if seed == peer {
-				n.settle(err)
-			}
-		}
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[*transport.RefusedError](err)
+	_, impostor := errors.AsType[*transport.IdentityError](err)
+	return refused || impostor
+}
+
+func (n *Node) turnedAway(s *seed, cause error) {
+	err := s.explain(cause)
+	n.settle(err)
+	if n.overlay.Joined() {
+		n.logFailure(s, "a join address refuses this node; the mesh may have split", err)
+	} else {
+		n.logFailure(s, "cannot join through this address", err)
+	}
+}
+
+func (n *Node) logFailure(s *seed, outlook string, err error) {
+	n.joining.lastFailure = err.Error()
+	if s.logged != err.Error() {
+		s.logged = err.Error()
+		n.log.Warn(outlook, zap.Error(err))
 	}
 }
 
@@ -118,59 +171,66 @@ func (n *Node) dialSeed() {
 	n.tasks.Go(func() {
 		ctx, cancel := context.WithTimeout(n.ctx, 2*overlay.DialTimeout)
 		defer cancel()
-		id, err := n.reach(ctx, join)
+		s, err := n.reach(ctx, join)
 		n.mu.Lock()
 		defer n.mu.Unlock()
 		j.dials--
-		if n.closed {
-			return
-		}
-		if err == nil {
-			n.overlay.SeedReached(n.clock.now(), id)
-			return
-		}
-		err = fmt.Errorf("join %s: %w", join, err)
-		_, refused := errors.AsType[*transport.RefusedError](err)
-		outlook := "cannot join yet; still trying"
-		if _, impostor := errors.AsType[*transport.IdentityError](err); refused || impostor {
-			n.settle(err)
-			outlook = "cannot join through this address"
-		}
-		if !n.overlay.Joined() && j.lastFailure != err.Error() {
-			j.lastFailure = err.Error()
-			n.log.Warn(outlook, zap.Error(err))
+		switch {
+		case n.closed:
+		case err == nil:
+			n.overlay.SeedReached(n.clock.now(), s.id)
+		default:
+			n.seedFailed(s, err)
 		}
 	})
 }
 
-// reach links to one of the players at a join address, unless it is linked already.
-func (n *Node) reach(ctx context.Context, join string) (ID, error) {
-	targets, err := n.transport.Resolve(ctx, join)
-	if err != nil {
-		return ID{}, err
+func (n *Node) seedFailed(s *seed, err error) {
+	j := &n.joining
+	j.failed[s.join] = true
+	if !slices.ContainsFunc(n.config.Join, func(join string) bool { return !j.failed[join] }) {
+		n.overlay.SeedsFailed()
 	}
+	if isRefusal(err) {
+		n.turnedAway(s, err)
+	} else if !n.overlay.Joined() {
+		n.logFailure(s, "cannot join yet; still trying", s.explain(err))
+	}
+}
+
+// reach links to one of the players at a join address, unless it is linked already. It returns the one that it tried.
+func (n *Node) reach(ctx context.Context, join string) (*seed, error) {
+	targets, err := n.transport.Resolve(ctx, join)
 	for _, i := range rand.Perm(len(targets)) {
-		key := string(targets[i].Addr)
-		n.mu.Lock()
-		id := n.joining.seeds[key]
-		linked := n.overlay.Linked(id)
-		n.mu.Unlock()
+		s, linked := n.seedAt(join, targets[i].Addr)
 		if linked {
-			return id, nil
+			return s, nil
 		}
 		var l *transport.Link
 		if l, err = n.transport.Dial(ctx, targets[i], true); errors.Is(err, transport.ErrSelf) {
 			continue
 		} else if err != nil {
-			return ID{}, err
+			return s, err
 		}
 		n.mu.Lock()
-		if len(n.joining.seeds) == maxKnownSeeds {
-			clear(n.joining.seeds)
-		}
-		n.joining.seeds[key] = l.Peer()
+		s.id = l.Peer()
 		n.mu.Unlock()
-		return l.Peer(), nil
+		return s, nil
 	}
-	return ID{}, err
+	s, _ := n.seedAt(join, nil)
+	return s, err
+}
+
+func (n *Node) seedAt(join string, addr wire.Addr) (s *seed, linked bool) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	seeds := n.joining.seeds
+	key := seedKey{join, string(addr)}
+	if seeds[key] == nil {
+		if len(seeds) == maxKnownSeeds {
+			clear(seeds)
+		}
+		seeds[key] = &seed{join: join}
+	}
+	return seeds[key], n.overlay.Linked(seeds[key].id)
 }

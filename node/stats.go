@@ -7,6 +7,9 @@ import (
 
 // Stats are a node's counters since its start, and its state now. Package metrics exports them to Prometheus.
 type Stats struct {
+	// Isolated is set from when a node that has joined loses its last neighbour until it has one again.
+	// It stays Ready meanwhile, since others can join through it. A first node that nobody has joined is not isolated.
+	Isolated bool
 	// Overlay has the neighbours, the awareness estimate, the join and the protocol's own messages.
 	Overlay overlay.Stats
 	// Transport has the bytes and packets on the wire.
@@ -18,5 +21,5 @@ func (n *Node) Stats() Stats {
 	wire := n.transport.Stats()
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return Stats{n.overlay.Stats(), wire}
+	return Stats{Isolated: n.overlay.Isolation() != nil, Overlay: n.overlay.Stats(), Transport: wire}
 }

@@ -41,11 +41,13 @@ var families = []family{
 		func(r *reading, e emit) { e(oneIf(r.ready)) }),
 	gauge("quon_connected", "1 while the player has at least one live neighbour.",
 		func(r *reading, e emit) { e(oneIf(r.Overlay.Neighbors > 0)) }),
+	gauge("quon_isolated", "1 from when a player that has joined loses its last neighbour until it has one again.",
+		func(r *reading, e emit) { e(oneIf(r.Isolated)) }),
 	gauge("quon_neighbors", "Neighbours by role. One neighbour can have several.", readNeighbors, "role"),
 	gauge("quon_links", "Open connections to players, direct or through a relay.", readLinks, "path"),
 	gauge("quon_awareness_estimate_ratio",
-		"Share of about the last minute in which the player missed nobody in its AoI, as far as it can know. Only an observer has the truth.",
-		func(r *reading, e emit) { e(r.Overlay.AwarenessEstimate) }),
+		"Share of about the last minute in which the player missed nobody in its AoI, as far as it can know. Only an observer has the truth. Absent until ready, and without a neighbour.",
+		readEstimate),
 	gauge("quon_effective_aoi_meters", "Radius that the player serves: the AoI, unless a crowd limit has shrunk it.",
 		func(r *reading, e emit) { e(r.Overlay.EffectiveAoI) }),
 	gauge("quon_join_duration_seconds", "Time from the start until ready. Absent until then.",
@@ -88,6 +90,12 @@ func onceReady(read func(*reading) float64) func(*reading, emit) {
 		if r.ready {
 			e(read(r))
 		}
+	}
+}
+
+func readEstimate(r *reading, e emit) {
+	if r.Overlay.HasEstimate {
+		e(r.Overlay.AwarenessEstimate)
 	}
 }
 

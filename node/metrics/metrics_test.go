@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"bytes"
 	"flag"
 	"os"
 	"testing"
@@ -26,7 +27,7 @@ func (f fixed) Stats() node.Stats { return f.reading.Stats }
 // busy has a different number in every field, so that the golden scrape shows a metric wired to the wrong one.
 var busy = reading{true, node.Stats{
 	Overlay: overlay.Stats{
-		AoI: 5, Binding: 4, Soft: 3, Neighbors: 9, EffectiveAoI: 42.5, AwarenessEstimate: 0.998,
+		AoI: 5, Binding: 4, Soft: 3, Neighbors: 9, EffectiveAoI: 42.5, AwarenessEstimate: 0.998, HasEstimate: true,
 		JoinTime: 750 * time.Millisecond, JoinHops: 6, Messages: 700, PayloadBytes: wire.Sizes{100, 101, 102, 103, 104},
 		Dials: 20, FailedDials: 2, Failures: 7, Repairs: 8, Malformed: 11, Throttled: 12, OverBudget: 13, Refused: 14,
 	},
@@ -74,5 +75,14 @@ func TestPlayersShareARegistryAndClaimNoJoinTimeEarly(t *testing.T) {
 		if got, err := testutil.GatherAndCount(registry, name); got != want || err != nil {
 			t.Errorf("%s has %d series, want %d (%v)", name, got, want, err)
 		}
+	}
+}
+
+func TestAnIsolatedPlayerSaysSoAndClaimsNoAwareness(t *testing.T) {
+	c := New(nil)
+	c.Watch(fixed{reading{true, node.Stats{Isolated: true}}})
+	text, err := testutil.CollectAndFormat(c, expfmt.TypeTextPlain, "quon_isolated", "quon_awareness_estimate_ratio")
+	if err != nil || !bytes.Contains(text, []byte("\nquon_isolated 1\n")) || bytes.Contains(text, []byte("quon_awareness")) {
+		t.Errorf("got %s, %v", text, err)
 	}
 }

@@ -51,7 +51,7 @@ func (o *Overlay) countUnaware(from time.Duration) {
 
 func (o *Overlay) estimateAwareness() {
 	a, step := &o.awareness, o.now-o.stepped
-	if !o.join.ready {
+	if !o.canEstimate() {
 		a.unawareTo = o.now
 		return
 	}
@@ -69,9 +69,13 @@ func (o *Overlay) estimateAwareness() {
 	}
 }
 
-func (a *awareness) estimate() float64 {
-	if a.elapsed == 0 {
-		return 0
+// canEstimate needs a neighbour, because only neighbours can show that somebody was missed.
+func (o *Overlay) canEstimate() bool { return o.join.ready && o.hasNeighbor() }
+
+func (o *Overlay) awarenessEstimate() (share float64, known bool) {
+	a := &o.awareness
+	if !o.canEstimate() || a.elapsed == 0 {
+		return 0, false
 	}
-	return max(1-a.unaware/a.elapsed, 0)
+	return max(1-a.unaware/a.elapsed, 0), true
 }

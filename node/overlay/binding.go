@@ -70,7 +70,7 @@ func (o *Overlay) bind(q quadtree.Quadrant, p *peer) {
 	b := &o.bindings
 	old := b.nearest[q]
 	if old != nil && old != p && old.dist > o.aoi {
-		b.backup[q].set(o.entryOf(old), o.now)
+		b.backup[q].set(o.entryOf(old), old.id, o.now)
 	}
 	if old != nil && p == nil {
 		b.changed = o.now

@@ -22,12 +22,14 @@ type contact struct {
 	motion geom.Motion
 	heard  time.Duration
 	id     wire.ID
+	// source is the peer that reported addr, and zero for a saved contact.
 	addr   wire.Addr
+	source wire.ID
 }
 
 // set takes an entry that was true at a time.
-func (c *contact) set(e wire.Entry, at time.Duration) {
-	*c = contact{motion: e.Motion.After(-e.Age), heard: at - e.Age, id: e.ID, addr: append(c.addr[:0], e.Addr...)}
+func (c *contact) set(e wire.Entry, source wire.ID, at time.Duration) {
+	*c = contact{motion: e.Motion.After(-e.Age), heard: at - e.Age, id: e.ID, addr: append(c.addr[:0], e.Addr...), source: source}
 }
 
 // contacts is the paper's position cache: a bounded sample of the mesh, for shortcuts and for finding islands.
@@ -36,21 +38,21 @@ type contacts struct {
 	nextGossip time.Duration
 }
 
-func (cs *contacts) add(o *Overlay, e wire.Entry, at time.Duration) {
+func (cs *contacts) add(o *Overlay, e wire.Entry, source wire.ID, at time.Duration) {
 	if e.ID == o.config.ID || len(e.Addr) == 0 {
 		return
 	}
 	for i := range cs.all {
 		if c := &cs.all[i]; c.id.Key() == e.ID.Key() {
 			if at-e.Age >= c.heard {
-				c.set(e, at)
+				c.set(e, source, at)
 			}
 			return
 		}
 	}
 	if len(cs.all) < maxContacts {
 		cs.all = append(cs.all, contact{})
-		cs.all[len(cs.all)-1].set(e, at)
+		cs.all[len(cs.all)-1].set(e, source, at)
 		return
 	}
 	// Of two at random, the one nearer home or longer silent goes: neighbours are known anyway.
@@ -58,7 +60,7 @@ func (cs *contacts) add(o *Overlay, e wire.Entry, at time.Duration) {
 	if o.worth(b) < o.worth(a) {
 		a = b
 	}
-	a.set(e, at)
+	a.set(e, source, at)
 }
 
 func (o *Overlay) worth(c *contact) float64 {
@@ -91,13 +93,7 @@ func (o *Overlay) isFree(c *contact) bool {
 func (o *Overlay) seekThroughContact(goal wire.Goal) bool {
 	all := o.contacts.all
 	for i, first := 0, o.rng.IntN(maxContacts); i < len(all); i++ {
-		switch c := &all[(first+i)%len(all)]; {
-		case !o.isFree(c):
-		case o.world == 0:
-			// The seek has to wait for the contact's hello, which brings the world.
-			o.join.seed = o.peerAt(c)
-			return o.dial(o.join.seed)
-		default:
+		if c := &all[(first+i)%len(all)]; o.isFree(c) {
 			o.seekThrough(o.peerAt(c), goal)
 			return true
 		}
@@ -109,17 +105,17 @@ func (o *Overlay) seekThroughContact(goal wire.Goal) bool {
 func (o *Overlay) peerAt(c *contact) *peer {
 	p := o.peerFor(c.id)
 	if len(p.addr) == 0 {
-		p.addr = slices.Clone(c.addr)
+		p.setAddr(c.addr, c.source)
 	}
 	return p
 }
 
-func (o *Overlay) rememberPeer(p *peer) { o.contacts.add(o, o.entryOf(p), o.now) }
+func (o *Overlay) rememberPeer(p *peer) { o.contacts.add(o, o.entryOf(p), p.id, o.now) }
 
-func (o *Overlay) receiveContacts(entries []wire.Entry, latency time.Duration) {
+func (o *Overlay) receiveContacts(from *peer, entries []wire.Entry, latency time.Duration) {
 	for _, e := range entries[:min(len(entries), sharedContacts)] {
 		if p := o.peers[e.ID]; o.inWorld(e.Motion.Pos) && (p == nil || !p.departed) {
-			o.contacts.add(o, e, o.now-latency)
+			o.contacts.add(o, e, from.id, o.now-latency)
 		}
 	}
 }
@@ -156,5 +152,8 @@ func (o *Overlay) Contacts() []wire.SnapshotPeer {
 
 // Remember adds a saved contact, as a way back into the mesh when no join address answers.
 func (o *Overlay) Remember(id wire.ID, addr wire.Addr) {
-	o.contacts.add(o, wire.Entry{ID: id, Addr: addr, Age: wire.MaxAge}, o.now)
+	o.contacts.add(o, wire.Entry{ID: id, Addr: addr, Age: wire.MaxAge}, wire.ID{}, o.now)
+	if id != o.config.ID && len(o.join.saved) < maxContacts {
+		o.join.saved = append(o.join.saved, contact{id: id, addr: slices.Clone(addr)})
+	}
 }

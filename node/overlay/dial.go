@@ -64,14 +64,43 @@ func (o *Overlay) dial(p *peer) bool {
 	if p.conn != nil || p.dialing {
 		return true
 	}
-	if len(p.addr) == 0 || o.crowd.dials >= maxDials || !o.congestion.allowsDial(o.now) || !o.crowd.affordsHandshake() {
+	if len(p.addr) == 0 || o.crowd.dials >= maxDials || !o.congestion.allowsDial(o.now) || !o.dialAtSourcesCost(p) {
 		return false
 	}
 	p.dialing, o.congestion.lastDial = true, o.now
 	o.crowd.dials++
+	return true
+}
+
+// dialCharge is what a dial has cost, until the peer answers it.
+type dialCharge struct {
+	open  bool
+	payer wire.ID
+}
+
+// dialAtSourcesCost is the only caller of Driver.Dial. Every address but a join address is some peer's report, if only
+// a lost neighbour's of itself, and may be a bystander's. So that peer pays, and nothing is dialled once it cannot.
+func (o *Overlay) dialAtSourcesCost(p *peer) bool {
+	dials := &o.accounts.of(p.source, o.now).dials
+	if !dials.take(o.now, introductionRate, introductionBurst) {
+		return false
+	}
+	if !o.crowd.affordsHandshake() {
+		dials.refund()
+		return false
+	}
+	p.charge = dialCharge{open: true, payer: p.source}
 	o.stats.Dials++
 	o.driver.Dial(p.id, p.addr, p.source)
 	return true
+}
+
+// refundDial is for a hello on a link that this player dialled. The peer's own call would prove nothing of the address.
+func (o *Overlay) refundDial(p *peer) {
+	if p.charge.open {
+		o.accounts.of(p.charge.payer, o.now).dials.refund()
+		p.charge.open = false
+	}
 }
 
 // DialFailed ends a Dial that made no link.
@@ -93,8 +122,8 @@ func (o *Overlay) endDial(p *peer) {
 // giveUpDial pauses, for a few seconds at most, so that a player that comes back is soon found.
 func (o *Overlay) giveUpDial(p *peer) {
 	o.stats.FailedDials++
-	if p.introducer != nil {
-		p.introducer.doubtedTo = o.now + hintLifetime
+	if p.introduced {
+		o.accounts.of(p.source, o.now).doubtedTo = o.now + hintLifetime
 	}
 	p.failures = min(p.failures+1, 4)
 	p.departed, p.awaited, p.heard = true, false, o.now-DialTimeout

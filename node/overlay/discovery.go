@@ -131,7 +131,7 @@ func (o *Overlay) query() *wire.Query {
 		known.Add(p.key)
 	}
 	for _, p := range o.hints {
-		if o.doubts(p.introducer) && !p.departed {
+		if o.isDoubtful(p) && !p.departed {
 			continue // so that others still offer it
 		}
 		if p.dialing || p.awaited || o.now < p.notBefore {

@@ -15,10 +15,6 @@ const (
 	maxHints = 2048
 	// departureSlack allows for the error in an entry's age.
 	departureSlack = 500 * time.Millisecond
-	// Each peer may introduce a burst of players, then so many a second. One that answers is not counted,
-	// so only false introductions run out.
-	introductionBurst = 96
-	introductionRate  = 2
 )
 
 // hint is the state of a peer with no link. Hearsay may start a dial, and nothing else.
@@ -32,15 +28,30 @@ type hint struct {
 	failures  uint8
 	notBefore time.Duration
 	// awaited is set from when a join's answer names the peer until it is placed or given up.
-	awaited    bool
-	introducer *peer
+	awaited bool
+	// introduced is set while the peer counts as one of its source's introductions.
+	introduced bool
+	// refusal says how its world differed from this player's, in its last hello.
+	refusal error
+}
+
+func (p *peer) setAddr(addr wire.Addr, source wire.ID) {
+	p.addr = append(p.addr[:0], addr...)
+	p.source = source
 }
 
 // promising reports whether a hint is worth a dial, given a reason.
 func (o *Overlay) promising(p *peer) bool { return p.located && !p.departed && o.now >= p.notBefore }
 
-func (o *Overlay) doubts(introducer *peer) bool {
-	return introducer != nil && o.now < introducer.doubtedTo
+// isDoubtful reports whether a hint comes from a peer whose introductions have failed lately.
+func (o *Overlay) isDoubtful(p *peer) bool { return p.introduced && o.accounts.doubts(p.source, o.now) }
+
+// confirmHint ends the hearsay on a peer that has spoken for itself.
+func (o *Overlay) confirmHint(p *peer) {
+	if p.introduced {
+		o.accounts.of(p.source, o.now).introductions.refund()
+	}
+	p.hint = hint{}
 }
 
 // learn takes hearsay from a neighbour. It returns the peer, or nil if the news was not accepted.
@@ -60,28 +71,29 @@ func (o *Overlay) learn(from *peer, e *wire.Entry, latency time.Duration) *peer 
 		return p
 	}
 	readdressed := p != nil && !bytes.Equal(p.addr, e.Addr)
-	if readdressed && o.doubts(from) {
+	if readdressed && o.accounts.doubts(from.id, o.now) {
 		return nil
 	}
 	// A false address for a real player must not hold up the true one until its dial times out.
-	rescue := readdressed && p.dialing && o.doubts(p.introducer)
+	rescue := readdressed && p.dialing && o.isDoubtful(p)
 	if p == nil || p.departed || readdressed {
 		burst := float64(introductionBurst)
 		if o.in.Has(wire.HasAnswer) && o.isOwnJoin(o.in.Answer.Nonce) {
 			burst += wire.MaxEntries
 		}
-		if len(o.hints) >= maxHints || !from.introductions.take(o.now, introductionRate, burst) {
+		if len(o.hints) >= maxHints || !o.accounts.of(from.id, o.now).introductions.take(o.now, introductionRate, burst) {
 			o.stats.Throttled++
 			return nil
 		}
 		p = o.peerFor(e.ID)
-		p.introducer, p.source, p.addr = from, from.id, append(p.addr[:0], e.Addr...)
+		p.setAddr(e.Addr, from.id)
+		p.introduced = true
 	}
 	if readdressed {
 		p.notBefore = o.now
 	}
 	if rescue {
-		o.driver.Dial(p.id, p.addr, p.source)
+		o.dialAtSourcesCost(p)
 	}
 	p.motion, p.at, p.reach, p.heard = e.Motion, o.now-latency, e.Reach, heard
 	p.located, p.departed, p.learned = true, false, o.now
@@ -105,7 +117,7 @@ func (o *Overlay) reviewHints() {
 			o.dialIfDue(p)
 			return false
 		}
-		p.forgotten, p.introducer = true, nil
+		p.forgotten = true
 		delete(o.peers, p.id)
 		return true
 	})

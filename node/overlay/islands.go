@@ -66,7 +66,7 @@ func (o *Overlay) noteLoss(p *peer) {
 		h.lost = slices.Delete(h.lost, 0, 1)
 	}
 	lost := lostPeer{until: o.now + briefRetries}
-	lost.set(o.entryOf(p), o.now)
+	lost.set(o.entryOf(p), p.id, o.now)
 	h.lost, h.nextRetry = append(h.lost, lost), min(h.nextRetry, o.now+o.within(minRetryGap))
 
 	before := len(o.linked) + h.losses - 1

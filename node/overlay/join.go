@@ -31,8 +31,12 @@ type join struct {
 	attempts, taken uint32
 	retryAt         time.Duration
 	// seed is a join address that was reached, until a Seek has gone through it.
-	seed    *peer
-	refusal error
+	seed *peer
+	// saved holds the contacts of an earlier run. They stand in for the join addresses once seedsFailed is set.
+	saved       []contact
+	seedsFailed bool
+	// waitsFor lists a join address that has no world yet, then the one that it waits for, and so on.
+	waitsFor []wire.Entry
 }
 
 // Ready reports whether the join was answered and every peer that it named is linked or has timed out.
@@ -77,11 +81,35 @@ func (o *Overlay) advanceJoin() {
 		} else {
 			o.stopSeeking() // nobody is known nearer the new place than those already linked
 		}
-	case (j.answered || j.attempts%2 == 0) && o.seekThroughContact(wire.GoalPlace):
+	case j.answered && o.seekThroughContact(wire.GoalPlace):
+	case j.attempts%2 == 0 && o.joinThroughContact():
 	case o.config.Joins:
 		o.driver.DialSeed()
 	}
 }
+
+// joinThroughContact uses the position cache only once a first hop has taken the join. Until then it holds
+// the reports of whoever dialled this player, and they may belong to another mesh.
+func (o *Overlay) joinThroughContact() bool {
+	j := &o.join
+	if j.taken > 0 {
+		return o.seekThroughContact(wire.GoalPlace)
+	}
+	if !j.seedsFailed || len(j.saved) == 0 {
+		return false
+	}
+	first := o.peerAt(&j.saved[int(j.attempts/2)%len(j.saved)])
+	if o.world == 0 {
+		// The seek has to wait for the contact's hello, which brings the world.
+		j.seed = first
+		return o.dial(first)
+	}
+	o.seekThrough(first, wire.GoalPlace)
+	return true
+}
+
+// SeedsFailed says that each join address has been dialled in vain, so that saved contacts may stand in for them.
+func (o *Overlay) SeedsFailed() { o.join.seedsFailed = true }
 
 // SeedReached ends a DialSeed: the player at a join address is linked.
 func (o *Overlay) SeedReached(now time.Duration, id wire.ID) {
@@ -143,7 +171,9 @@ func (o *Overlay) receiveAnswer(answer wire.Answer, named []wire.Entry) {
 		}
 	}
 	if !o.join.answered {
-		o.join.answered, o.stats.JoinHops = true, int(answer.Hops)
+		o.join.answered = true
+		o.join.saved = nil
+		o.stats.JoinHops = int(answer.Hops)
 	}
 	o.checkReady()
 }

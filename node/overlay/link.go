@@ -151,7 +151,7 @@ func (o *Overlay) addHello(c *Conn) {
 // receiveHello reports whether the link is kept.
 func (o *Overlay) receiveHello(c *Conn, hello wire.Hello) bool {
 	p := c.peer
-	if !o.agreeOnWorld(hello) {
+	if !o.agreeOnWorld(c, hello) {
 		if !c.helloSent {
 			o.sendOn(c, true) // so that the other side can say what differs
 		}
@@ -164,6 +164,8 @@ func (o *Overlay) receiveHello(c *Conn, hello wire.Hello) bool {
 	p.greeted, p.theirs, c.helloReceived = true, hello.Session, true
 	if !c.link.Dialed() {
 		c.serial = hello.Serial
+	} else {
+		o.refundDial(p)
 	}
 	o.chooseConn(p)
 	return true

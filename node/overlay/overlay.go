@@ -49,7 +49,9 @@ type Overlay struct {
 	join       join
 	routing    routing
 	contacts   contacts
+	accounts   accounts
 	healing    healing
+	isolation  isolation
 	crowd      crowd
 	awareness  awareness
 	congestion congestion
@@ -102,6 +104,7 @@ func (o *Overlay) Step(now time.Duration) {
 	o.chooseBindings()
 	o.limitCrowd()
 	o.settleRoles()
+	o.noteIsolation()
 	o.reviewHints()
 	o.advanceJoin()
 	o.advanceRoutes()

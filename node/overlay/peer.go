@@ -29,9 +29,10 @@ type peer struct {
 	hint
 
 	id wire.ID
-	// addr is on the word of source.
+	// source is the peer that reported addr.
 	addr   wire.Addr
 	source wire.ID
+	charge dialCharge
 }
 
 // session is what lasts from the first link to a peer until the last one ends.
@@ -69,10 +70,6 @@ type session struct {
 	since        time.Duration
 	meta         map[string]string
 	game         gameSequence
-	// doubtedTo is how long its word counts for less, after one of its introductions failed.
-	doubtedTo      time.Duration
-	introductions  allowance
-	seeksForwarded allowance
 }
 
 func (p *peer) motionAt(now time.Duration) geom.Motion { return p.motion.After(now - p.at) }

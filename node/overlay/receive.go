@@ -81,11 +81,8 @@ func (o *Overlay) receiveUpdate(c *Conn, u *wire.Update, reliable bool) Hop {
 
 // welcome gives a peer its roles as soon as it has said where it is.
 func (o *Overlay) welcome(p *peer) {
-	p.hint = hint{introducer: p.introducer}
-	if p.introducer != nil {
-		p.introducer.introductions.spent--
-		p.introducer = nil
-	}
+	o.confirmHint(p)
+	o.noteIsolation()
 	o.classifyPeer(p, o.heading())
 	p.near = p.near && !o.crowd.full()
 	o.considerBinding(p)
@@ -103,7 +100,7 @@ func (o *Overlay) receiveParts(p *peer, latency time.Duration, reliable bool) {
 		o.receiveOffers(p, m.Offers, latency)
 	}
 	if m.Has(wire.HasContacts) {
-		o.receiveContacts(m.Contacts, latency)
+		o.receiveContacts(p, m.Contacts, latency)
 	}
 	if m.Has(wire.HasAnswer) {
 		o.receiveAnswer(m.Answer, m.Offers)

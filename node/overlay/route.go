@@ -17,9 +17,6 @@ const (
 	twinDelay    = time.Second
 	// holdPatience is how long a player that is itself joining holds the joins of others.
 	holdPatience = 3 * time.Second
-	// Each neighbour may pass on a burst of seeks, then so many a second.
-	seekBurst = 256
-	seekRate  = 32
 )
 
 // route is a Seek that this player holds until the next hop has acknowledged it.
@@ -58,7 +55,7 @@ func (o *Overlay) receiveSeek(from *peer, seek *wire.Seek, latency time.Duration
 		o.stats.Malformed++
 		return
 	}
-	if len(o.routing.routes) >= maxRoutes || !from.seeksForwarded.take(o.now, seekRate, seekBurst) {
+	if len(o.routing.routes) >= maxRoutes || !o.accounts.of(from.id, o.now).seeks.take(o.now, seekRate, seekBurst) {
 		o.stats.Throttled++
 		return
 	}
@@ -71,7 +68,7 @@ func (o *Overlay) receiveSeek(from *peer, seek *wire.Seek, latency time.Duration
 		o.shareContacts(from)
 	}
 	origin.Addr = slices.Clone(origin.Addr)
-	o.contacts.add(o, *origin, r.at)
+	o.contacts.add(o, *origin, from.id, r.at)
 	o.out.Parts |= wire.HasAck
 	o.out.Ack = seek.Nonce
 	o.send(from, true)

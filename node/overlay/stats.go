@@ -15,9 +15,11 @@ type Stats struct {
 	// EffectiveAoI is the radius that is served: the AoI, unless a crowd limit has shrunk it.
 	EffectiveAoI float64
 	// AwarenessEstimate is the share of about the last minute in which the player missed nobody, as far as it
-	// can know. It is 0 until the player is ready.
+	// can know. A player that is not ready or has no neighbour cannot know: then it is 0, and HasEstimate is false.
 	AwarenessEstimate float64
-	// ReadyTime is the time since the player was ready, and UnawareTime the part in which it missed somebody.
+	HasEstimate       bool
+	// ReadyTime is how long the player has been ready and had a neighbour, and UnawareTime the part of that in which
+	// it missed somebody.
 	ReadyTime, UnawareTime time.Duration
 
 	// JoinTime runs from the start until ready; JoinHops counts the players that the join passed.
@@ -52,6 +54,7 @@ func (o *Overlay) Stats() Stats {
 			}
 		}
 	}
-	s.EffectiveAoI, s.AwarenessEstimate = o.effectiveAoI(), o.awareness.estimate()
+	s.EffectiveAoI = o.effectiveAoI()
+	s.AwarenessEstimate, s.HasEstimate = o.awarenessEstimate()
 	return s
 }

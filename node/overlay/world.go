@@ -3,6 +3,7 @@ package overlay
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/quon/quon/geom"
@@ -15,8 +16,13 @@ const adoptPatience = 3 * time.Second
 // World returns the side of the world and the AoI radius. Both are 0 until a joiner has adopted them.
 func (o *Overlay) World() (size, aoi float64) { return o.world, o.aoi }
 
-// Refusal says why the last attempt to join failed, if the cause was this player's own settings.
-func (o *Overlay) Refusal() error { return o.join.refusal }
+// Refusal says why a link that has just ended could not be used, if the peer's world does not suit this player.
+func (o *Overlay) Refusal(id wire.ID) error {
+	if p := o.peers[id]; p != nil {
+		return p.refusal
+	}
+	return nil
+}
 
 // settleWorld takes the given values for whatever the config leaves open.
 func (o *Overlay) settleWorld(world, aoi float64) {
@@ -27,33 +33,70 @@ func (o *Overlay) settleWorld(world, aoi float64) {
 	}
 }
 
-// agreeOnWorld reports whether a link can be used, and adopts the world from it if need be.
-func (o *Overlay) agreeOnWorld(hello wire.Hello) bool {
-	if hello.World == 0 {
-		if o.world == 0 && o.now-o.join.started >= adoptPatience {
-			return o.agreeOnWorld(wire.Hello{World: cmp.Or(o.config.World, DefaultWorld), AoI: cmp.Or(o.config.AoI, DefaultAoI)})
-		}
-		return o.world != 0
-	}
-	world, aoi := cmp.Or(o.world, o.config.World, hello.World), cmp.Or(o.aoi, o.config.AoI, hello.AoI)
-	var err error
+// agreeOnWorld reports whether a link can be used, and adopts the world from it if need be. Only a link that this
+// player dialled can bring the world: until it has one, it dials nobody but join addresses and saved contacts.
+func (o *Overlay) agreeOnWorld(c *Conn, hello wire.Hello) bool {
+	c.peer.refusal = nil
 	switch {
-	case world != hello.World:
-		err = fmt.Errorf("wrong world: the mesh's is %v m wide, this node's %v m", hello.World, world)
-	case aoi != hello.AoI:
-		err = fmt.Errorf("wrong AoI: the mesh's radius is %v m, this node's %v m", hello.AoI, aoi)
-	case o.world == 0 && o.self.placed:
-		err = checkMotion(o.self.motion, world)
+	case o.world == 0 && !c.link.Dialed():
+		o.tellWait(c)
+		return false
+	case o.world == 0 && hello.World == 0:
+		return o.waitFor(c.peer)
+	case hello.World == 0:
+		return true
 	}
-	if err != nil {
+	if c.peer.refusal = o.checkWorld(hello); c.peer.refusal != nil {
 		o.stats.Refused++
-		if !o.join.answered {
-			o.join.refusal = err
-		}
 		return false
 	}
-	o.join.refusal = nil
-	o.settleWorld(world, aoi)
+	o.settleWorld(hello.World, hello.AoI)
+	return true
+}
+
+func (o *Overlay) checkWorld(hello wire.Hello) error {
+	world := cmp.Or(o.world, o.config.World, hello.World)
+	aoi := cmp.Or(o.aoi, o.config.AoI, hello.AoI)
+	switch {
+	case world != hello.World:
+		return fmt.Errorf("wrong world: the mesh's is %v m wide, this node's %v m", hello.World, world)
+	case aoi != hello.AoI:
+		return fmt.Errorf("wrong AoI: the mesh's radius is %v m, this node's %v m", hello.AoI, aoi)
+	case o.world == 0 && o.self.placed:
+		return checkMotion(o.self.motion, world)
+	}
+	return nil
+}
+
+// tellWait adds whom this player waits for to the hello that turns a caller away.
+func (o *Overlay) tellWait(c *Conn) {
+	if !c.helloSent {
+		o.out.Parts |= wire.HasContacts
+		o.out.Contacts = append(o.out.Contacts, o.join.waitsFor...)
+	}
+}
+
+// waitFor takes the hello of a join address that has no world either, and reports whether this player has one now.
+// That player may be waiting for a seed, whose world it will be. Only where the wait leads back to this player is
+// there nobody else to decide.
+func (o *Overlay) waitFor(p *peer) bool {
+	j := &o.join
+	j.seedsFailed = true
+	j.waitsFor = append(j.waitsFor[:0], wire.Entry{ID: p.id})
+	if o.in.Has(wire.HasContacts) {
+		for _, e := range o.in.Contacts[:min(len(o.in.Contacts), wire.MaxEntries-1)] {
+			j.waitsFor = append(j.waitsFor, wire.Entry{ID: e.ID})
+		}
+	}
+	circular := slices.ContainsFunc(j.waitsFor, func(e wire.Entry) bool { return e.ID == o.config.ID })
+	if !circular || o.now-j.started < adoptPatience {
+		return false
+	}
+	p.refusal = o.checkWorld(wire.Hello{World: cmp.Or(o.config.World, DefaultWorld), AoI: cmp.Or(o.config.AoI, DefaultAoI)})
+	if p.refusal != nil {
+		return false
+	}
+	o.settleWorld(DefaultWorld, DefaultAoI)
 	return true
 }
 

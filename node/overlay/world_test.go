@@ -157,7 +157,7 @@ func TestAJoinerAdoptsTheWorldOrIsToldWhatDiffers(t *testing.T) {
 		t.Errorf("adopted a world of %v and an AoI of %v, at %v", size, aoi, adopter.here())
 	}
 	for want, p := range refused {
-		if err := p.Refusal(); err == nil || !strings.Contains(err.Error(), want) || p.Ready() {
+		if err := p.Refusal(p.seed.id()); err == nil || !strings.Contains(err.Error(), want) || p.Ready() {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
