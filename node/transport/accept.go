@@ -55,6 +55,9 @@ func (t *Transport) accept(conn *quic.Conn) {
 	ctx, cancel := context.WithTimeout(t.ctx, helloTimeout)
 	defer cancel()
 	peer, err := entry.key.id()
+	if err == nil {
+		_, err = t.pins.narrow(endpointOf(conn.RemoteAddr()), peer)
+	}
 	var stream *quic.Stream
 	if err == nil {
 		stream, err = conn.AcceptStream(ctx)
@@ -77,11 +80,15 @@ func (t *Transport) answer(ctx context.Context, entry *ticket, peer wire.ID, p p
 	}
 	entry.admit()
 	switch direct := p.direct() != nil; {
-	case !greeting.has(flagCircuits | flagSummons | flagMove):
+	case !greeting.has(flagCircuits | flagSummons | flagMove | flagProbe):
 		l := t.newLink(peer, p)
 		l.observer = greeting.has(flagObserver)
 		l.takeHello(greeting)
-		_ = t.start(l, nil) // it has told the peer
+		if t.start(l, nil) == nil { // if not, it has told the peer
+			t.keepPunching(l, p)
+		}
+	case direct && greeting.has(flagProbe):
+		t.answerProbe(peer, p)
 	case direct && greeting.has(flagMove):
 		t.acceptMove(peer, p)
 	case direct && greeting.has(flagSummons):

@@ -29,6 +29,11 @@ func (b *budgets) of(site netip.Prefix, perSecond rate.Limit, burst int) *rate.L
 	return bucket
 }
 
+// take takes one token if there is one, and returns how to give it back.
+func take(bucket *rate.Limiter) (refund func(), ok bool) {
+	return func() { bucket.AllowN(time.Now(), -1) }, bucket.Allow()
+}
+
 // tally counts by key, and forgets keys at zero.
 type tally[K comparable] map[K]int
 

@@ -15,13 +15,16 @@ import (
 
 // Target is a peer to dial.
 type Target struct {
-	// ID is the identity that must answer. Zero accepts whoever does.
+	// ID is the identity that must answer. Zero accepts whoever does. In a trusted Target it pins Addr.
 	ID   wire.ID
 	Addr wire.Addr
 	// From is the peer that gave Addr. If it is zero, or was never linked, the address policy
 	// assumes the farthest peer that this node has met.
 	From wire.ID
 }
+
+// anyone stands for whichever identity answers.
+var anyone wire.ID
 
 // opened is a path whose far end has proved its identity, but not yet its mesh.
 type opened struct {
@@ -45,10 +48,12 @@ func (t *Transport) Dial(ctx context.Context, target Target, trusted bool) (*Lin
 		return nil, ErrClosed
 	}
 	routes := address(nil).appendUsable(target.Addr, scopeNone)
-	if !trusted {
+	if trusted {
+		t.pins.add(target.ID, routes)
+	} else {
 		routes = t.believable(target)
 	}
-	o, err := firstOf(ctx, t.attempts(target.ID, routes, trusted))
+	o, err := firstOf(ctx, t.attempts(target, routes, trusted))
 	if errors.Is(err, ErrNoAddress) {
 		t.drops.add(DropDialPolicy)
 	}
@@ -67,7 +72,7 @@ func (t *Transport) Dial(ctx context.Context, target Target, trusted bool) (*Lin
 		}
 		l.takeHello(greeting)
 	}
-	if joinsRelay && t.relays.awaitReservation(ctx) {
+	if joinsRelay && t.relays.reservedForJoin(ctx) {
 		l.sendHello()
 	}
 	up := make(chan struct{})
@@ -75,6 +80,7 @@ func (t *Transport) Dial(ctx context.Context, target Target, trusted bool) (*Lin
 		return nil, err
 	}
 	<-up
+	t.keepPunching(l, o.path)
 	return l, nil
 }
 
@@ -83,14 +89,15 @@ func isRelay(p path) bool {
 }
 
 // attempts returns the ways to a peer, best first.
-func (t *Transport) attempts(want wire.ID, routes address, trusted bool) []attempt {
+func (t *Transport) attempts(target Target, routes address, trusted bool) []attempt {
+	want := target.ID
 	// Between a relay and its client, the address that already works beats any hearsay.
 	if client := t.clients.pathTo(want); client != nil {
 		routes = address{{endpoint: client.remote()}}
 	} else if relay, met := t.relays.find(want); met && !trusted {
 		routes = address{{endpoint: relay.at}}.appendUsable(routes.append(nil), scopeNone)
 	}
-	return append(t.directAttempts(want, routes, trusted), t.relayedAttempts(want, routes)...)
+	return append(t.directAttempts(want, routes, trusted), t.relayedAttempts(want, routes, t.payerFor(target.From))...)
 }
 
 // directAttempts returns a way to dial each direct route that the socket can reach.
@@ -110,6 +117,10 @@ func (t *Transport) directAttempts(want wire.ID, routes address, trusted bool) (
 }
 
 func (t *Transport) dialDirect(ctx context.Context, want wire.ID, to netip.AddrPort, trusted bool, limits *quic.Config) (opened, error) {
+	want, err := t.pins.narrow(to, want)
+	if err != nil {
+		return opened{}, err
+	}
 	refund, allowed := func() {}, true
 	if !trusted {
 		refund, allowed = t.policy.awaitDial(ctx, to)

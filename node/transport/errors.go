@@ -17,6 +17,7 @@ var (
 	ErrNoAddress = errors.New("the peer has no address that this node may dial")
 
 	errDialCap      = errors.New("too many dials to this address went unanswered")
+	errPayerCap     = errors.New("too many dials on the word of one address went unanswered")
 	errTooManyLinks = fmt.Errorf("this node is at its limit of %d links", maxLinks)
 	errStalled      = fmt.Errorf("the peer has let %d bytes of reliable messages pile up", maxQueuedBytes)
 	errMoved        = errors.New("the peer moved the link out of turn")

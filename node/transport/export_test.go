@@ -29,7 +29,14 @@ func (n *fakeNet) BytesTo(ip string) (total int) {
 	return total
 }
 
+// NAT is a home router.
+type NAT = nat
+
+// Behind routes all packets through routers.
+func (n *fakeNet) Behind(routers ...*NAT) { n.setRoute(behind(routers...)) }
+
 var (
+	NewNAT   = newNAT
 	Numbered = numbered
 	AddrOf   = addrOf
 	LiveHeap = liveHeap

@@ -23,6 +23,7 @@ const (
 	flagCircuits // a relaySession
 	flagSummons  // a relay asks the receiver to open one
 	flagMove     // to replace the path of a relayed link
+	flagProbe    // only to exchange hellos
 )
 
 // hello opens a link's stream in each direction. The dialler speaks first.

@@ -5,7 +5,6 @@ import (
 	"net/netip"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
@@ -13,6 +12,13 @@ import (
 )
 
 const rememberedPeers = 256
+
+// Unanswered dials that the transport makes on the word of one address, to punch holes or to summon a
+// relay's clients. The overlay has a like budget for the dials that it asks for.
+const (
+	hearsayDialsPerSecond = 2
+	hearsayDialBurst      = 96
+)
 
 // policy decides which hearsay is dialled, and how often.
 type policy struct {
@@ -22,7 +28,8 @@ type policy struct {
 	// near holds where peers nearer than that were linked. It stays nil in a mesh of one scope.
 	near      *simplelru.LRU[wire.ID, netip.AddrPort]
 	linked    tally[netip.Prefix]
-	strangers budgets
+	strangers budgets // by the address dialled
+	payers    budgets // by the address that asked for the dial
 }
 
 // linkUp notes l, and returns what to call when it is down.
@@ -74,8 +81,12 @@ func (t *Transport) believable(target Target) address {
 // awaitDial takes one dial from the budget of an address that may be a bystander's. A dial that a
 // peer answers is refunded, so those to a host of many players wait only for the first answer.
 func (p *policy) awaitDial(ctx context.Context, to netip.AddrPort) (refund func(), ok bool) {
+	return awaitCharge(ctx, func() (func(), bool) { return p.chargeDial(to) })
+}
+
+func awaitCharge(ctx context.Context, charge func() (refund func(), ok bool)) (refund func(), ok bool) {
 	for {
-		if refund, ok = p.chargeDial(to); ok || !pause(ctx.Done(), strangerDialPoll) {
+		if refund, ok = charge(); ok || !pause(ctx.Done(), strangerDialPoll) {
 			return refund, ok
 		}
 	}
@@ -87,8 +98,49 @@ func (p *policy) chargeDial(to netip.AddrPort) (refund func(), ok bool) {
 	if to.Addr().IsLoopback() || p.linked[siteOf(to)] > 0 {
 		return func() {}, true
 	}
-	bucket := p.strangers.of(siteOf(to), strangerDialsPerSecond, strangerDialBurst)
-	return func() { bucket.AllowN(time.Now(), -1) }, bucket.Allow()
+	return take(p.strangers.of(siteOf(to), strangerDialsPerSecond, strangerDialBurst))
+}
+
+func (p *policy) chargePayer(payer netip.Prefix) (refund func(), ok bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return take(p.payers.of(payer, hearsayDialsPerSecond, hearsayDialBurst))
+}
+
+// payerOf returns the address that pays for what the peer on p asks for. Identities cost nothing, and of
+// a relayed peer only the relay's address is known.
+func payerOf(p path) netip.Prefix {
+	if relayed, ok := p.(*relayedPath); ok {
+		p = relayed.via.path
+	}
+	return siteOf(p.remote())
+}
+
+// payerFor returns who pays for a peer's word. All peers that are not linked share the zero address.
+func (t *Transport) payerFor(source wire.ID) netip.Prefix {
+	if l := t.linkTo(source, func(*Link) bool { return true }); l != nil {
+		return payerOf(l.path())
+	}
+	return netip.Prefix{}
+}
+
+// chargedTo makes each attempt take one dial from payer's budget, and give it back if a peer answers.
+func (t *Transport) chargedTo(payer netip.Prefix, attempts []attempt) (charged []attempt) {
+	for _, try := range attempts {
+		charged = append(charged, func(ctx context.Context) (opened, error) {
+			refund, ok := awaitCharge(ctx, func() (func(), bool) { return t.policy.chargePayer(payer) })
+			if !ok {
+				t.drops.add(DropDialPolicy)
+				return opened{}, errPayerCap
+			}
+			o, err := try(ctx)
+			if err == nil {
+				refund()
+			}
+			return o, err
+		})
+	}
+	return charged
 }
 
 // linkTo returns a link to peer that passes the test, or nil.

@@ -21,12 +21,16 @@ type Probe struct {
 
 // Probe shakes hands with a target that the operator gave, and leaves again without making a link.
 func (t *Transport) Probe(ctx context.Context, target Target) (Probe, error) {
-	o, err := firstOf(ctx, t.directAttempts(target.ID, address(nil).appendUsable(target.Addr, scopeNone), true))
+	return t.probe(ctx, t.directAttempts(target.ID, address(nil).appendUsable(target.Addr, scopeNone), true))
+}
+
+func (t *Transport) probe(ctx context.Context, attempts []attempt) (Probe, error) {
+	o, err := firstOf(ctx, attempts)
 	if err != nil {
 		return Probe{}, err
 	}
 	defer o.path.abort(codeDone)
-	if err := t.greet(o, 0); err != nil {
+	if err := t.greet(o, flagProbe); err != nil {
 		return Probe{}, err
 	}
 	h, err := t.awaitHello(ctx, o.peer, o.path)
@@ -34,4 +38,12 @@ func (t *Transport) Probe(ctx context.Context, target Target) (Probe, error) {
 		Peer: o.peer, At: o.path.remote(), RTT: o.path.stats().MinRTT,
 		Observed: h.observed, Translated: !t.self.isLocal(h.observed), Relay: h.has(flagRelay),
 	}, err
+}
+
+// answerProbe says hello, and waits for the peer to leave.
+func (t *Transport) answerProbe(peer wire.ID, p path) {
+	defer p.abort(codeDone)
+	if t.greet(opened{peer, p}, 0) == nil {
+		pause(p.gone(), helloTimeout)
+	}
 }

@@ -16,12 +16,7 @@ import (
 //  2. The end that accepted the link offers each such connection; the end that dialled it takes one.
 //  3. Each end writes a last frameMove on the old path, and goes on writing on the new one. It reads
 //     the old path up to the other's frameMove, and then the new one.
-const (
-	maxPunches    = 3 // for one link; DCUtR tries as often
-	retireTimeout = 30 * time.Second
-)
-
-var errNoPunch = errors.New("the link is still relayed")
+const retireTimeout = 30 * time.Second
 
 // punchEndpoints returns where a peer with a relayed link may try to reach this node.
 func (t *Transport) punchEndpoints(peer wire.ID) (endpoints []netip.AddrPort) {
@@ -33,15 +28,15 @@ func (t *Transport) punchEndpoints(peer wire.ID) (endpoints []netip.AddrPort) {
 	return endpoints
 }
 
-// punch dials a peer that is dialling this node, and returns nil once their link is direct.
-func (t *Transport) punch(ctx context.Context, peer wire.ID, endpoints []netip.AddrPort) error {
+// punch dials a peer that is dialling this node, and returns once their link is direct or ctx ends.
+func (t *Transport) punch(ctx context.Context, peer wire.ID, endpoints []netip.AddrPort) {
 	l := t.linkTo(peer, (*Link).Relayed)
 	if l == nil {
-		return nil
+		return
 	}
 	old, relayed := l.path().(*relayedPath)
-	if !relayed || old.punches.Add(1) > maxPunches {
-		return nil
+	if !relayed || !old.punches.Allow() {
+		return
 	}
 	var routes address
 	for _, e := range endpoints {
@@ -49,7 +44,7 @@ func (t *Transport) punch(ctx context.Context, peer wire.ID, endpoints []netip.A
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	for _, try := range t.directAttempts(peer, routes.usable(old.far), false) {
+	for _, try := range t.chargedTo(payerOf(old), t.directAttempts(peer, routes.usable(old.far), false)) {
 		t.spawn(func() {
 			o, err := try(ctx)
 			if err == nil && t.greet(o, flagMove) == nil && writeFrame(o.path, frameMove, old.token) == nil {
@@ -59,9 +54,7 @@ func (t *Transport) punch(ctx context.Context, peer wire.ID, endpoints []netip.A
 	}
 	select {
 	case <-old.ended: // after a move, or with the link
-		return nil
 	case <-ctx.Done():
-		return errNoPunch
 	}
 }
 

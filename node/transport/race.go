@@ -7,28 +7,34 @@ import (
 )
 
 // attempt is one way of opening a path.
-type attempt func(context.Context) (opened, error)
+type attempt = func(context.Context) (opened, error)
 
-// firstOf starts each attempt when the one before has failed or had its head start, and keeps the
-// first path that opens.
+// firstOf races attempts, and keeps the first path that opens.
 func firstOf(ctx context.Context, attempts []attempt) (opened, error) {
+	return race(ctx, attempts, func(late opened) { late.path.abort(codeDone) })
+}
+
+// race starts each attempt when the one before has failed or had its head start. It returns the first
+// result, and discards any later one.
+func race[T any](ctx context.Context, attempts []func(context.Context) (T, error), discard func(T)) (none T, _ error) {
 	switch len(attempts) {
 	case 0:
-		return opened{}, ErrNoAddress
+		return none, ErrNoAddress
 	case 1:
 		return attempts[0](ctx)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	won, failed := make(chan opened), make(chan error, len(attempts))
-	run := func(try attempt) {
+	won := make(chan T)
+	failed := make(chan error, len(attempts))
+	run := func(try func(context.Context) (T, error)) {
 		o, err := try(ctx)
 		if err == nil {
 			select {
 			case won <- o:
 				return
 			case <-ctx.Done():
-				o.path.abort(codeDone)
+				discard(o)
 				err = context.Cause(ctx)
 			}
 		}
@@ -50,5 +56,5 @@ func firstOf(ctx context.Context, attempts []attempt) (opened, error) {
 		case <-headStart:
 		}
 	}
-	return opened{}, errors.Join(errs...)
+	return none, errors.Join(errs...)
 }

@@ -39,7 +39,7 @@ func onInternet(t *testing.T, config Config, test func(*testing.T, *internet)) {
 func (w *internet) join(addr string) (*player, Target) {
 	p := w.player(w.t, addr, w.config)
 	p.greeting = []byte("join")
-	near, far := p.join(w.seed)
+	near, far := p.link(w.seed, Target{Addr: w.seed.Addr()}, true)
 	next(w.t, w.seed.messages)
 	p.greeting = nil
 	target := Target{ID: p.ID(), Addr: far.AppendShareable(nil, far.Addr()), From: w.seed.ID()}

@@ -8,9 +8,9 @@ import (
 	"net/netip"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/quic-go/quic-go"
+	"golang.org/x/time/rate"
 
 	"github.com/quon/quon/node/transport/circuit"
 	"github.com/quon/quon/node/wire"
@@ -29,7 +29,7 @@ type relayedPath struct {
 	ended   chan struct{}
 	endOnce sync.Once
 
-	punches atomic.Int32
+	punches *rate.Limiter
 	lane    *lane     // this path's, once the link has moved on
 	next    chan path // where the link has moved
 }
@@ -37,7 +37,7 @@ type relayedPath struct {
 func newRelayedPath(stream *circuit.Stream, via *relaySession, far scope) *relayedPath {
 	return &relayedPath{
 		Stream: stream, frames: newFrameReader(stream), via: via, far: far,
-		ended: make(chan struct{}), next: make(chan path, 1),
+		ended: make(chan struct{}), next: make(chan path, 1), punches: rate.NewLimiter(punchesPerSecond, punchBurst),
 	}
 }
 
@@ -70,11 +70,11 @@ func (p *relayedPath) nextFrame() (frameKind, []byte, error) {
 
 // relayedAttempts returns a way through each of a peer's relays. A peer that has none, and only
 // private addresses, may be within reach of this node's own relay, as a container is of its seed.
-func (t *Transport) relayedAttempts(want wire.ID, routes address) (attempts []attempt) {
+func (t *Transport) relayedAttempts(want wire.ID, routes address, payer netip.Prefix) (attempts []attempt) {
 	through := func(relay route, summon address) {
 		if relay.relayed() && relay.relay != t.id && relay.relay != want && want != (wire.ID{}) {
 			attempts = append(attempts, func(ctx context.Context) (opened, error) {
-				p, err := t.dialRelayed(ctx, relay, want, summon)
+				p, err := t.dialThrough(ctx, relay, payer, want, summon)
 				if err != nil {
 					return opened{}, fmt.Errorf("through the relay %s: %w", relay.relay, err)
 				}
@@ -91,16 +91,12 @@ func (t *Transport) relayedAttempts(want wire.ID, routes address) (attempts []at
 	return attempts
 }
 
-func (t *Transport) dialRelayed(ctx context.Context, relay route, want wire.ID, summon address) (path, error) {
-	via, err := t.relaySession(ctx, relay)
-	if err != nil {
-		return nil, err
-	}
+func (t *Transport) dialRelayed(ctx context.Context, via *relaySession, want wire.ID, summon address) (path, error) {
 	far, err := via.locate(ctx, want, summon)
 	if err != nil {
 		return nil, err
 	}
-	stream, err := via.host.Dial(ctx, relay.relay, want)
+	stream, err := via.host.Dial(ctx, via.relay, want)
 	if err != nil {
 		return nil, errors.New("no circuit to the peer") // libp2p's error runs to several lines
 	}

@@ -2,43 +2,78 @@ package transport
 
 import (
 	"context"
-	"errors"
 	"net/netip"
 	"slices"
 	"sync"
 	"time"
-
-	"go.uber.org/zap"
 
 	"github.com/quon/quon/node/transport/circuit"
 	"github.com/quon/quon/node/wire"
 )
 
 const (
-	maxKnownRelays = 8
-	// reserveWait is how long a join waits for its first reservation, so that it is answered sooner.
-	reserveWait      = 1500 * time.Millisecond
-	minReserveRetry  = time.Second
-	maxReserveRetry  = 8 * time.Second
+	maxKnownRelays   = 8
 	maxRelaySessions = 16
 )
 
 // relays is what a node knows of relays. All of it stays empty in a mesh that has none.
 type relays struct {
-	mu       sync.Mutex
-	host     *circuit.Host
-	known    []knownRelay // those that the operator named come first
-	sessions map[wire.ID]*relaySession
-	reserved chan struct{} // made when a relay is first needed, and closed by the first reservation
+	mu        sync.Mutex
+	host      *circuit.Host
+	known     []knownRelay // those that the operator named come first
+	spare     knownRelay   // the one that this node's own relay names, for when it is lost
+	sessions  map[wire.ID]*relaySession
+	paidFor   places        // the sessions, by payer
+	reserving bool          // a relay has been needed, so keepReservation runs
+	own       *relaySession // with the relay that this node advertises
+	changed   chan struct{} // closed and replaced by change
 }
 
-// knownRelay is a relay that this node has been linked with.
+// knownRelay is a relay that this node has met, or else has been told of.
 type knownRelay struct {
 	id      wire.ID
 	at      netip.AddrPort // where this node reaches it
 	shared  netip.AddrPort // where most others do
+	payer   netip.Prefix   // the address of the peer that told of it, which may be its own
 	trusted bool
 	needed  bool // some peers can reach this node only through it
+	lost    bool // the last session with it fell silent
+}
+
+func (k knownRelay) same(other knownRelay) bool { return k.id == other.id || k.at == other.at }
+
+func countTrusted(known []knownRelay) (count int) {
+	for count < len(known) && known[count].trusted {
+		count++
+	}
+	return count
+}
+
+// change runs edit with the mutex held, and wakes those who await.
+func (r *relays) change(edit func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	edit()
+	close(r.changed)
+	r.changed = make(chan struct{})
+}
+
+// await waits for a condition, which it tests with the mutex held.
+func (r *relays) await(ctx context.Context, met func() bool) error {
+	for {
+		r.mu.Lock()
+		done := met()
+		changed := r.changed
+		r.mu.Unlock()
+		if done {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
 }
 
 // circuits returns the libp2p host, and starts it on first use.
@@ -72,7 +107,7 @@ func (r *relays) close() error {
 
 // noteRelay learns of a relay from its hello, and reserves a place there if this node needs one.
 func (t *Transport) noteRelay(id wire.ID, p path, h hello, trusted bool) {
-	relay := knownRelay{id: id, at: p.remote(), shared: p.remote(), trusted: trusted}
+	relay := knownRelay{id: id, at: p.remote(), shared: p.remote(), payer: payerOf(p), trusted: trusted}
 	for _, r := range address(nil).appendUsable(h.claims, p.distance()) {
 		if h.has(flagAnnounced) && !r.relayed() && scopeOf(r.endpoint) >= scopeOf(relay.shared) {
 			relay.shared = r.endpoint
@@ -85,22 +120,45 @@ func (t *Transport) noteRelay(id wire.ID, p path, h hello, trusted bool) {
 	r := &t.relays
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	same := func(k knownRelay) bool { return k.id == id || k.at == relay.at }
-	if !trusted && slices.ContainsFunc(r.known, func(k knownRelay) bool { return same(k) && k.trusted }) {
+	r.remember(relay)
+	if relay.needed && !r.reserving {
+		r.reserving = t.spawn(t.keepReservation)
+	}
+}
+
+// remember lists a relay first among those that are trusted as much. The caller holds the mutex.
+func (r *relays) remember(relay knownRelay) {
+	if !relay.trusted && slices.ContainsFunc(r.known[:countTrusted(r.known)], relay.same) {
 		return
 	}
-	r.known = slices.DeleteFunc(r.known, same)
-	place := slices.IndexFunc(r.known, func(k knownRelay) bool { return trusted || !k.trusted })
-	if place < 0 {
-		place = len(r.known)
+	r.known = slices.DeleteFunc(r.known, relay.same)
+	place := 0
+	if !relay.trusted {
+		place = countTrusted(r.known)
 	}
 	r.known = slices.Insert(r.known, place, relay)
 	r.known = r.known[:min(len(r.known), maxKnownRelays)]
-	if relay.needed && r.reserved == nil {
-		reserved := make(chan struct{})
-		r.reserved = reserved
-		t.spawn(func() { t.keepReservation(sync.OnceFunc(func() { close(reserved) })) })
+}
+
+// noteSpare takes the relay that another one names in its hello on p.
+func (r *relays) noteSpare(p path, h hello) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, named := range address(nil).appendUsable(h.claims, p.distance()) {
+		if named.relayed() {
+			r.spare = knownRelay{id: named.relay, at: named.endpoint, shared: named.endpoint, payer: payerOf(p), needed: true}
+		}
 	}
+}
+
+// spareForClients returns the other relay that this one names to its clients, if it has met any.
+func (r *relays) spareForClients() address {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.known) == 0 {
+		return nil
+	}
+	return address{{r.known[0].id, r.known[0].shared}}
 }
 
 func (r *relays) find(id wire.ID) (knownRelay, bool) {
@@ -110,74 +168,6 @@ func (r *relays) find(id wire.ID) (knownRelay, bool) {
 		return r.known[i], true
 	}
 	return knownRelay{}, false
-}
-
-// awaitReservation waits a while for the first reservation, if one is being made, and says
-// whether it has come.
-func (r *relays) awaitReservation(ctx context.Context) bool {
-	r.mu.Lock()
-	reserved := r.reserved
-	r.mu.Unlock()
-	if reserved == nil {
-		return false
-	}
-	select {
-	case <-reserved:
-		return true
-	case <-ctx.Done():
-	case <-time.After(reserveWait):
-	}
-	return false
-}
-
-// keepReservation keeps this node reachable through one relay, whatever becomes of its links.
-func (t *Transport) keepReservation(reserved func()) {
-	for retry := minReserveRetry; ; retry = min(2*retry, maxReserveRetry) {
-		t.relays.mu.Lock()
-		candidates := slices.Clone(t.relays.known)
-		t.relays.mu.Unlock()
-		for _, relay := range candidates {
-			if relay.needed && t.stayAt(relay, reserved) {
-				retry = minReserveRetry
-				break
-			}
-		}
-		if !pause(t.ctx.Done(), retry) {
-			return
-		}
-	}
-}
-
-// stayAt advertises a relay for as long as its session lasts. It returns false if there was none.
-func (t *Transport) stayAt(relay knownRelay, reserved func()) bool {
-	session, err := t.relaySession(t.ctx, route{relay: relay.id})
-	if mismatch, ok := errors.AsType[*IdentityError](err); ok && relay.trusted {
-		t.relays.rename(relay.id, mismatch.Got) // it restarted without an identity file
-	}
-	if err != nil {
-		t.config.Log.Debug("no reservation at a relay", zap.Stringer("relay", relay.at), zap.Error(err))
-		return false
-	}
-	t.config.Log.Info("reachable through a relay", zap.Stringer("relay", relay.at))
-	t.self.setRelay(route{relay.id, relay.shared})
-	t.tellAddress()
-	reserved()
-	select {
-	case <-session.path.gone():
-		t.config.Log.Warn("lost the relay; trying again", zap.Stringer("relay", relay.at))
-	case <-t.ctx.Done():
-	}
-	return true
-}
-
-func (r *relays) rename(from, to wire.ID) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for i := range r.known {
-		if r.known[i].id == from {
-			r.known[i].id = to
-		}
-	}
 }
 
 // pause waits for d, and returns false if done closes first.

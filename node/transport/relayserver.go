@@ -7,12 +7,11 @@ import (
 	"net/netip"
 	"sync"
 
-	"golang.org/x/time/rate"
-
 	"github.com/quon/quon/node/transport/circuit"
 	"github.com/quon/quon/node/wire"
 )
 
+// The summons that clients at one address may ask for, answered or not.
 const (
 	summonsPerSecond = 50
 	summonsBurst     = 200
@@ -23,11 +22,17 @@ type relayClients struct {
 	mu      sync.Mutex
 	paths   map[wire.ID]path
 	perSite tally[netip.Prefix]
-	summons *rate.Limiter
+	summons budgets
 }
 
 func newRelayClients() *relayClients {
-	return &relayClients{paths: map[wire.ID]path{}, summons: rate.NewLimiter(summonsPerSecond, summonsBurst)}
+	return &relayClients{paths: map[wire.ID]path{}}
+}
+
+func (c *relayClients) allowSummons(payer netip.Prefix) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.summons.of(payer, summonsPerSecond, summonsBurst).Allow()
 }
 
 // add lists a client in place of any earlier self, which may have crashed. It returns nil at a limit.
@@ -35,10 +40,15 @@ func (c *relayClients) add(client wire.ID, p path) (remove func()) {
 	site := siteOf(p.remote())
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if earlier := c.paths[client]; earlier != nil {
-		earlier.abort(codeDone)
-	} else if len(c.paths) >= circuit.MaxClients || c.perSite[site] >= circuit.MaxClientsPerAddress {
+	earlier := c.paths[client]
+	if earlier == nil && len(c.paths) >= circuit.MaxClients {
 		return nil
+	}
+	if (earlier == nil || siteOf(earlier.remote()) != site) && c.perSite[site] >= circuit.MaxClientsPerAddress {
+		return nil
+	}
+	if earlier != nil {
+		earlier.abort(codeDone)
 	}
 	c.paths[client] = p
 	c.perSite.add(site, 1)
@@ -75,9 +85,16 @@ func (t *Transport) serveClient(client wire.ID, p path) {
 	if err == nil {
 		err = host.Attach(client, p.direct())
 	}
-	for err == nil && t.greet(opened{client, p}, 0) == nil && pause(p.gone(), relayKeepAlive/2) {
+	for err == nil && t.greetClient(client, p) == nil && pause(p.gone(), relayKeepAlive/2) {
 		_, _, err = p.nextFrame()
 	}
+}
+
+// greetClient also tells the client of another relay, to move to if this one is lost.
+func (t *Transport) greetClient(client wire.ID, p path) error {
+	h := t.helloFor(client, p)
+	h.claims = t.relays.spareForClients().usable(p.distance()).append(h.claims)
+	return writeFrame(p, frameHello, h.encode())
 }
 
 // locateClient answers relaySession.locate. The question is a peer's ID and, perhaps, its address.
@@ -88,8 +105,8 @@ func (t *Transport) locateClient(ctx context.Context, from wire.ID, question []b
 		return nil
 	}
 	hearsay := question[copy(peer[:], question):]
-	if t.clients.pathTo(peer) == nil && t.clients.summons.Allow() {
-		t.summon(ctx, peer, address(nil).appendUsable(hearsay, asker.distance()))
+	if t.clients.pathTo(peer) == nil && t.clients.allowSummons(payerOf(asker)) {
+		t.summon(ctx, peer, address(nil).appendUsable(hearsay, asker.distance()), payerOf(asker))
 	}
 	if p := t.clients.pathTo(peer); p != nil {
 		return []byte{byte(p.distance())}
@@ -98,8 +115,8 @@ func (t *Transport) locateClient(ctx context.Context, from wire.ID, question []b
 }
 
 // summon asks a peer to become a client, and waits until it has or will not.
-func (t *Transport) summon(ctx context.Context, peer wire.ID, routes address) {
-	o, err := firstOf(ctx, t.directAttempts(peer, routes, false))
+func (t *Transport) summon(ctx context.Context, peer wire.ID, routes address, payer netip.Prefix) {
+	o, err := firstOf(ctx, t.chargedTo(payer, t.directAttempts(peer, routes, false)))
 	if err == nil && t.greet(o, flagSummons) == nil {
 		if _, err := awaitFrame(ctx, o.path, frameHello); !errors.Is(err, io.EOF) {
 			o.path.abort(codeFailed)

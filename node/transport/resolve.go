@@ -46,6 +46,7 @@ func (t *Transport) Resolve(ctx context.Context, join string) ([]Target, error) 
 	var targets []Target
 	for _, e := range endpoints {
 		if t.socket.reaches(e.Addr()) {
+			t.pins.add(id, address{{endpoint: e}})
 			targets = append(targets, Target{ID: id, Addr: directAddr(e)})
 		}
 	}

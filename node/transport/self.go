@@ -20,6 +20,7 @@ type ownAddress struct {
 	endpoints map[realm]netip.AddrPort
 	unproven  map[realm]sighting
 	relay     route // zero until a reservation is made
+	changed   bool  // since takeChange
 }
 
 // sighting is one peer's word on where this node is.
@@ -34,19 +35,28 @@ func newOwnAddress(local netip.AddrPort, announced address) *ownAddress {
 	return o
 }
 
-// refresh starts again from the host's interfaces if they have changed, and says whether they had.
-func (o *ownAddress) refresh() bool {
+// refresh starts again from the host's interfaces if they have changed.
+func (o *ownAddress) refresh() {
 	guessed := socketEndpoints(o.local)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.endpoints != nil && slices.Equal(guessed, o.guessed) {
-		return false
+		return
 	}
+	o.changed = o.endpoints != nil
 	o.guessed, o.endpoints, o.unproven = guessed, map[realm]netip.AddrPort{}, map[realm]sighting{}
 	for _, e := range slices.Backward(guessed) {
 		o.endpoints[realmOf(e)] = e
 	}
-	return true
+}
+
+// takeChange says whether the address has changed since the last call.
+func (o *ownAddress) takeChange() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	changed := o.changed
+	o.changed = false
+	return changed
 }
 
 // socketEndpoints lists where a socket bound to local receives.
@@ -66,22 +76,21 @@ func socketEndpoints(local netip.AddrPort) []netip.AddrPort {
 }
 
 // observe takes the word of the peer at from that this node is at seen. A stranger is believed only
-// if seen is on one of the host's interfaces or a peer elsewhere said the same. It says whether
-// the address changed.
-func (o *ownAddress) observe(seen, from netip.AddrPort, trusted bool) (changed bool) {
+// if seen is on one of the host's interfaces or a peer elsewhere said the same.
+func (o *ownAddress) observe(seen, from netip.AddrPort, trusted bool) {
 	where := realmOf(seen)
 	if where != realmOf(from) || where.scope <= scopeHost {
-		return false
+		return
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	last := o.unproven[where]
 	if trusted || slices.Contains(o.guessed, seen) || last.at == seen && last.by != siteOf(from) {
-		changed, o.endpoints[where] = o.endpoints[where] != seen, seen
+		o.changed = o.changed || o.endpoints[where] != seen
+		o.endpoints[where] = seen
 	} else {
 		o.unproven[where] = sighting{seen, siteOf(from)}
 	}
-	return changed
 }
 
 // isLocal says whether a peer that sees this node at e sees it untranslated.
@@ -94,6 +103,7 @@ func (o *ownAddress) isLocal(e netip.AddrPort) bool {
 func (o *ownAddress) setRelay(r route) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	o.changed = o.changed || o.relay != r
 	o.relay = r
 }
 

@@ -70,6 +70,7 @@ type Transport struct {
 	self     *ownAddress
 	gate     gate
 	policy   policy
+	pins     pins
 	relays   relays
 	clients  *relayClients // nil unless this node is a relay
 	drops    dropCounters
@@ -108,7 +109,8 @@ func Listen(config Config, handler Handler) (*Transport, error) {
 		proofKey: proofKey,
 		lookup:   net.DefaultResolver.LookupNetIP,
 		links:    map[*Link]struct{}{},
-		relays:   relays{sessions: map[wire.ID]*relaySession{}},
+		relays:   relays{sessions: map[wire.ID]*relaySession{}, changed: make(chan struct{})},
+		pins:     pins{ids: map[netip.AddrPort]wire.ID{}},
 	}
 	streams := int64(1)
 	if config.Relay {
@@ -138,9 +140,7 @@ func Listen(config Config, handler Handler) (*Transport, error) {
 	}
 	t.ctx, t.cancel = context.WithCancel(context.Background())
 	t.workers.Go(func() { t.acceptAll(listener) })
-	if t.socket.local.Addr().IsUnspecified() {
-		t.workers.Go(t.watchInterfaces)
-	}
+	t.workers.Go(t.watchAddress)
 	return t, nil
 }
 

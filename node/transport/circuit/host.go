@@ -26,6 +26,7 @@ import (
 	"github.com/libp2p/go-libp2p/p2p/net/swarm"
 	"github.com/libp2p/go-libp2p/p2p/net/upgrader"
 	"github.com/libp2p/go-libp2p/p2p/protocol/circuitv2/client"
+	"github.com/libp2p/go-libp2p/p2p/protocol/holepunch"
 	"github.com/libp2p/go-libp2p/p2p/security/noise"
 	"github.com/multiformats/go-multistream"
 
@@ -46,7 +47,7 @@ type Config struct {
 	// Endpoints returns this node's endpoints that a relayed peer may be told.
 	Endpoints func(to wire.ID) []netip.AddrPort
 	// Punch dials a relayed peer at the moment when that peer dials back.
-	Punch func(ctx context.Context, peer wire.ID, at []netip.AddrPort) error
+	Punch func(ctx context.Context, peer wire.ID, at []netip.AddrPort)
 	// Answer replies to Ask. If it is set, the Host is a relay.
 	Answer func(ctx context.Context, from wire.ID, question []byte) []byte
 }
@@ -57,6 +58,7 @@ type Host struct {
 	libp2p     host.Host
 	swarm      *swarm.Swarm
 	attached   *attachments
+	punching   *holepunch.Service
 	closers    []io.Closer
 	admissions sync.Map // network.Conn to *admission, for circuits that are new
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/quon/quon/node/wire"
 )
 
-// punchTime is the length of each of DCUtR's three tries.
+// punchTime is the length of one try.
 const punchTime = 2900 * time.Millisecond
 
 func (h *Host) startPunching() error {
@@ -28,10 +28,17 @@ func (h *Host) startPunching() error {
 	service, err := holepunch.NewService(p, admissions{host: h}, placeholder,
 		holepunch.WithAddrFilter(p), holepunch.DirectDialTimeout(punchTime))
 	if err == nil {
+		h.punching = service
 		h.closers = append(h.closers, service)
 	}
 	return err
 }
+
+// Inbound says whether the peer opened the Stream's circuit.
+func (s *Stream) Inbound() bool { return s.stream.Conn().Stat().Direction == network.DirInbound }
+
+// Punch has both ends of an inbound Stream dial each other once more, and waits for the outcome.
+func (s *Stream) Punch() error { return s.host.punching.DirectConnect(s.Peer.Peer()) }
 
 // puncher is the host as DCUtR sees it. DCUtR swaps addresses and picks the moment; the transport
 // then dials, so that the new connection carries the link itself, datagrams included.
@@ -53,7 +60,8 @@ func (p puncher) Connect(ctx context.Context, to peer.AddrInfo) error {
 			endpoints = append(endpoints, e)
 		}
 	}
-	return p.owner.config.Punch(ctx, id, endpoints)
+	p.owner.config.Punch(ctx, id, endpoints)
+	return nil // an error would make DCUtR try again, and the transport decides when
 }
 
 func (p puncher) FilterLocal(to peer.ID, _ []ma.Multiaddr) (addrs []ma.Multiaddr) {

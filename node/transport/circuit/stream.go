@@ -53,6 +53,15 @@ func (h *Host) Dial(ctx context.Context, via, to wire.ID) (*Stream, error) {
 	return h.wrap(eager(s, linkProtocol))
 }
 
+// HangUp closes the circuits to a peer that run through one relay.
+func (h *Host) HangUp(via, to wire.ID) {
+	for _, c := range h.swarm.ConnsToPeer(to.Peer()) {
+		if relay, err := c.RemoteMultiaddr().ValueForProtocol(ma.P_P2P); err == nil && relay == via.String() {
+			_ = c.Close()
+		}
+	}
+}
+
 func (h *Host) accept(s network.Stream) {
 	if stream, err := h.wrap(s); err == nil {
 		handOver(s.Conn())
