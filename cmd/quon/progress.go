@@ -7,40 +7,66 @@ import (
 	"io"
 	"math"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+	"golang.org/x/time/rate"
 
 	"github.com/quon/quon/internal/result"
 	"github.com/quon/quon/internal/scenario"
 )
 
-// progress shows how many of a plan's seconds have been run.
-type progress struct{ bar *progressbar.ProgressBar }
+// progress shows how many of a plan's seconds have been run. Parallel runs may advance it at once.
+// It ignores errors: a run is worth finishing even if nobody can watch it.
+type progress interface {
+	advance(result.Second)
+	finish()
+}
 
 func newProgress(w io.Writer, plan []scenario.Run) progress {
 	total := 0
 	for _, run := range plan {
 		total += int(math.Ceil(run.Scenario.Warmup.Seconds()) + math.Ceil(run.Scenario.Duration.Seconds()))
 	}
-	redraw := 10 * time.Second // a log is not flooded
-	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		redraw = 100 * time.Millisecond
+	if f, ok := w.(*os.File); !ok || !term.IsTerminal(int(f.Fd())) {
+		return &progressLines{w: w, total: int64(total), sometimes: rate.Sometimes{Interval: 10 * time.Second}}
 	}
-	return progress{progressbar.NewOptions(total,
-		progressbar.OptionSetWriter(w), progressbar.OptionThrottle(redraw), progressbar.OptionSetWidth(20), progressbar.OptionClearOnFinish(),
+	return progressBar{progressbar.NewOptions(total,
+		progressbar.OptionSetWriter(w), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetWidth(20), progressbar.OptionClearOnFinish(),
 	)}
 }
 
-// advance and finish ignore errors: a run is worth finishing even if nobody can watch it.
-func (p progress) advance(s result.Second) {
+func describeSecond(s result.Second) string {
 	phase := "measuring"
 	if s.Time <= 0 {
 		phase = "warming up"
 	}
-	p.bar.Describe(fmt.Sprintf("%-10s %5d nodes, awareness %.4f", phase, s.Nodes, s.Awareness))
+	return fmt.Sprintf("%-10s %5d nodes, awareness %.4f", phase, s.Nodes, s.Awareness)
+}
+
+// progressBar redraws one line of a terminal.
+type progressBar struct{ bar *progressbar.ProgressBar }
+
+func (p progressBar) advance(s result.Second) {
+	p.bar.Describe(describeSecond(s))
 	_ = p.bar.Add(1)
 }
 
-func (p progress) finish() { _ = p.bar.Finish() }
+func (p progressBar) finish() { _ = p.bar.Finish() }
+
+// progressLines adds a plain line to a log now and then.
+type progressLines struct {
+	w         io.Writer
+	total     int64
+	done      atomic.Int64
+	sometimes rate.Sometimes
+}
+
+func (p *progressLines) advance(s result.Second) {
+	done := p.done.Add(1)
+	p.sometimes.Do(func() { fmt.Fprintf(p.w, "%3d%% %s\n", 100*done/p.total, describeSecond(s)) })
+}
+
+func (*progressLines) finish() {}
