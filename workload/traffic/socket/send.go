@@ -2,6 +2,7 @@
 package socket
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -37,6 +39,9 @@ type Sender struct {
 	Duration  time.Duration
 	Seed      uint64
 	Nagle     bool
+
+	// lookup stands in for the resolver in tests.
+	lookup func(ctx context.Context, network, host string) ([]netip.Addr, error)
 }
 
 // Sent sums up a run. Lateness is how long after its scheduled time a message was written.
@@ -99,6 +104,54 @@ func (s Sender) Run(ctx context.Context) (Sent, error) {
 	if err := s.Validate(); err != nil {
 		return Sent{}, err
 	}
+	if s.Transport == "tcp" {
+		return s.sendTo(ctx, s.Target) // the dialler tries each address of a name
+	}
+	targets, err := s.addresses(ctx)
+	if err != nil {
+		return Sent{}, err
+	}
+	// UDP has no handshake. A closed port shows when a player sends its second message, and then the next address is tried.
+	var sent Sent
+	var failures []error
+	for _, target := range targets {
+		sent, err = s.sendTo(ctx, target)
+		if err == nil || sent.Messages > s.Players {
+			return sent, err
+		}
+		failures = append(failures, err)
+	}
+	return sent, errors.Join(failures...)
+}
+
+// addresses lists those of the target, IPv4 first, since that is where a sink listens unless it is told otherwise.
+func (s Sender) addresses(ctx context.Context) ([]string, error) {
+	host, port, err := net.SplitHostPort(s.Target)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := netip.ParseAddr(host); err == nil {
+		return []string{s.Target}, nil
+	}
+	if s.lookup == nil {
+		s.lookup = net.DefaultResolver.LookupNetIP
+	}
+	found, err := s.lookup(ctx, "ip", host)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(found, func(a, b netip.Addr) int { return cmp.Compare(a.Unmap().BitLen(), b.Unmap().BitLen()) })
+	var targets []string
+	for _, address := range found {
+		if !isOneHost(address) {
+			return nil, fmt.Errorf("target %s is %s, which is not one host", host, address)
+		}
+		targets = append(targets, net.JoinHostPort(address.Unmap().String(), port))
+	}
+	return targets, nil
+}
+
+func (s Sender) sendTo(ctx context.Context, target string) (Sent, error) {
 	var conns []net.Conn
 	defer func() {
 		for _, conn := range conns {
@@ -107,12 +160,12 @@ func (s Sender) Run(ctx context.Context) (Sent, error) {
 	}()
 	dialer := net.Dialer{Timeout: dialTimeout}
 	for len(conns) < s.Players {
-		conn, err := dialer.DialContext(ctx, s.Transport, s.Target)
+		conn, err := dialer.DialContext(ctx, s.Transport, target)
 		if err != nil {
 			return Sent{}, fmt.Errorf("player %d: %w", len(conns)+1, err)
 		}
 		conns = append(conns, conn)
-		s.Target = conn.RemoteAddr().String() // a name with many addresses is still one target
+		target = conn.RemoteAddr().String() // a name with many addresses is still one target
 		if tcp, ok := conn.(*net.TCPConn); ok {
 			if err := tcp.SetNoDelay(!s.Nagle); err != nil {
 				return Sent{}, err

@@ -2,8 +2,10 @@ package socket
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net"
+	"net/netip"
 	"runtime"
 	"strings"
 	"testing"
@@ -31,6 +33,10 @@ func steady(transport string, players int, duration time.Duration) Sender {
 func exchange(t *testing.T, sender Sender) (sent Sent, arrivals []Arrival) {
 	sink := must(Listen(sender.Transport, "127.0.0.1:0"))
 	sender.Target = sink.Addr()
+	return exchangeWith(t, sender, sink)
+}
+
+func exchangeWith(t *testing.T, sender Sender, sink *Sink) (sent Sent, arrivals []Arrival) {
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
 	defer stop()
 	missing := sender.Players * int(sender.Duration/(10*time.Millisecond)) * 20
@@ -61,6 +67,50 @@ func TestEachPlayerSendsFromItsOwnSocket(t *testing.T) {
 		if sent.Messages != 30 || sent.Bytes != 600 || sent.Partial || len(players) != 3 {
 			t.Errorf("%s: %+v from %d sockets", transport, sent, len(players))
 		}
+	}
+}
+
+// closedPort keeps an address from others, while datagrams to it are refused: the socket listens only to itself.
+func closedPort(t *testing.T, host string, port uint16) {
+	address := net.UDPAddrFromAddrPort(netip.AddrPortFrom(netip.MustParseAddr(host), port))
+	conn, err := net.DialUDP("udp", address, address)
+	if err != nil {
+		t.Skipf("this host cannot hold %v: %v", address, err)
+	}
+	t.Cleanup(func() { conn.Close() })
+}
+
+func TestUDPReachesASinkAtEitherAddressOfAName(t *testing.T) {
+	for open, closed := range map[string]string{"127.0.0.1": "::1", "::1": "127.0.0.1"} {
+		sink, err := Listen("udp", net.JoinHostPort(open, "0"))
+		if err != nil {
+			t.Skipf("this host cannot listen on %s: %v", open, err)
+		}
+		port := netip.MustParseAddrPort(sink.Addr()).Port()
+		closedPort(t, closed, port)
+		sender := steady("udp", 3, 100*time.Millisecond)
+		sender.Target = fmt.Sprint("localhost:", port)
+		sender.lookup = func(context.Context, string, string) ([]netip.Addr, error) {
+			return []netip.Addr{netip.IPv6Loopback(), netip.MustParseAddr("::ffff:127.0.0.1")}, nil
+		}
+		if sent, _ := exchangeWith(t, sender, sink); sent.Messages != 30 {
+			t.Errorf("%s: %+v", open, sent)
+		}
+		closedPort(t, open, port)
+		if _, err := sender.Run(t.Context()); err == nil {
+			t.Error("sending went well with the sink gone")
+		}
+	}
+}
+
+func TestANameIsHeldToOneHostToo(t *testing.T) {
+	sender := steady("udp", 1, time.Second)
+	sender.Target = "group.test:4100"
+	sender.lookup = func(context.Context, string, string) ([]netip.Addr, error) {
+		return []netip.Addr{netip.MustParseAddr("224.0.0.1")}, nil
+	}
+	if _, err := sender.addresses(t.Context()); err == nil || !strings.Contains(err.Error(), "not one host") {
+		t.Errorf("got %v", err)
 	}
 }
 
