@@ -71,3 +71,28 @@ func plainError(err error) error {
 	}
 	return errors.New(message)
 }
+
+var textForValue = regexp.MustCompile("^line (\\d+): cannot unmarshal !!str `(.*?)(?:\\.\\.\\.)?` into (?:float64|int|bool)$")
+
+// quotedError is nil unless the decoder's first complaint is of a value that would do without its quotes.
+func quotedError(root *yaml.Node, err error) error {
+	list, ok := errors.AsType[*yaml.TypeError](err)
+	if !ok {
+		return nil
+	}
+	m := textForValue.FindStringSubmatch(list.Errors[0])
+	if m == nil {
+		return nil
+	}
+	for nodes := []*yaml.Node{root}; len(nodes) > 0; nodes = append(nodes[1:], nodes[0].Content...) {
+		node := nodes[0]
+		if strconv.Itoa(node.Line) != m[1] || !strings.HasPrefix(node.Value, m[2]) || node.Tag != "!!str" {
+			continue
+		}
+		bare := yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}
+		if tag := bare.ShortTag(); tag == "!!int" || tag == "!!float" || tag == "!!bool" {
+			return fmt.Errorf("line %d: write %.60s without quotes, which make it text", node.Line, node.Value)
+		}
+	}
+	return nil
+}

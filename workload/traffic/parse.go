@@ -7,7 +7,11 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -17,6 +21,8 @@ const maxEntries = 2048
 
 // wholeKeys hold integers, from which the decoder would drop a fraction.
 var wholeKeys = []string{"version", "group_size", "players", "bins"}
+
+var leadingZero = regexp.MustCompile(`^[-+]?0.`)
 
 // parse reads the text of a profile that lies in dir. It loads the profiles of categories with include.
 func parse(text []byte, dir string, include func(string) (*Profile, error)) (*File, *Profile, error) {
@@ -33,7 +39,7 @@ func parse(text []byte, dir string, include func(string) (*Profile, error)) (*Fi
 			lineOf(root, []string{"version"}), file.Version, Version)
 	}
 	if err != nil {
-		return nil, nil, plainError(err)
+		return nil, nil, cmp.Or(quotedError(root, err), plainError(err))
 	}
 	for i, c := range file.Categories {
 		if file.Categories[i].Profile, err = Locate(dir, cmp.Or(c.Profile, c.Name)); err != nil {
@@ -77,12 +83,12 @@ func checkNodes(node *yaml.Node, whole bool) error {
 		return fmt.Errorf("line %d: %s is not a number between -1e12 and 1e12", node.Line, node.Value)
 	case node.Tag == "!!float" && whole:
 		return fmt.Errorf("line %d: %s should be a whole number", node.Line, node.Value)
-	case node.Tag == "!!int" && len(node.Value) > 1 && node.Value[0] == '0':
+	case node.Tag == "!!int" && leadingZero.MatchString(node.Value):
 		return fmt.Errorf("line %d: write %s without the leading zero, which makes YAML read it as octal", node.Line, node.Value)
 	case len(node.Content) > 2*maxEntries:
 		return fmt.Errorf("line %d: more than %d entries", node.Line, maxEntries)
 	}
-	if err := checkRepeats(node); err != nil {
+	if err := checkKeys(node); err != nil {
 		return err
 	}
 	for i, child := range node.Content {
@@ -94,18 +100,43 @@ func checkNodes(node *yaml.Node, whole bool) error {
 	return nil
 }
 
-// checkRepeats stops at the first repeated key. The decoder would word an error for every pair of them.
-func checkRepeats(node *yaml.Node) error {
+// checkKeys stops at the first repeated key. The decoder would word an error for every pair of them, and let 24.0
+// replace 24.
+func checkKeys(node *yaml.Node) error {
 	lines := map[string]int{}
 	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
 		key := node.Content[i]
 		if key.Kind == yaml.SequenceNode || key.Kind == yaml.MappingNode {
 			return fmt.Errorf("line %d: a key should be a name or a number", key.Line)
 		}
-		if first, seen := lines[key.Value]; seen {
+		if err := checkEntry(key, node.Content[i+1]); err != nil {
+			return err
+		}
+		name := key.Value
+		var number float64
+		if (key.Tag == "!!int" || key.Tag == "!!float") && key.Decode(&number) == nil {
+			name = strconv.FormatFloat(number, 'g', -1, 64)
+		}
+		if first, seen := lines[name]; seen {
 			return fmt.Errorf("line %d: mapping key %.60q already defined at line %d", key.Line, key.Value, first)
 		}
-		lines[key.Value] = key.Line
+		lines[name] = key.Line
+	}
+	return nil
+}
+
+// checkEntry refuses {24:70}, which is one key, and the zeros that a File takes for a key left out.
+func checkEntry(key, value *yaml.Node) error {
+	var number float64
+	var length time.Duration
+	switch {
+	case value.Tag == "!!null" && strings.Contains(key.Value, ":"):
+		return fmt.Errorf("line %d: %.60q needs a space after its colon", key.Line, key.Value)
+	case value.Tag == "!!null" || value.Kind != yaml.ScalarNode:
+		return nil
+	case key.Value == "max" && value.Decode(&number) == nil && number == 0,
+		key.Value == "deadline" && value.Decode(&length) == nil && length == 0:
+		return fmt.Errorf("line %d: %s cannot be 0: give more, or leave it out for the default", key.Line, key.Value)
 	}
 	return nil
 }
