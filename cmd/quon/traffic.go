@@ -66,11 +66,14 @@ type traceFlags struct {
 	timeUnit, dateOrder string
 	port                uint16
 	flow                int
+	gaps, acrossFlows   bool
 }
 
 func (f *traceFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.timeUnit, "time-unit", "", "unit of times that are bare numbers: ns, us, ms, s, min, h or d")
 	flags.StringVar(&f.dateOrder, "date-order", "", "day-first or month-first, if the dates do not settle it")
+	flags.BoolVar(&f.gaps, "gaps", false, "a text trace's times are the gaps before its packets, within each flow")
+	flags.BoolVar(&f.acrossFlows, "gaps-across-flows", false, "like --gaps, but each gap is since the row above, whatever its flow")
 	flags.Uint16Var(&f.port, "port", 0, "the game server's port in a capture (default: the busiest flow's server)")
 	flags.IntVar(&f.flow, "flow", 0, "use only this flow, numbered as 'quon traffic fit' lists them")
 }
@@ -78,8 +81,10 @@ func (f *traceFlags) register(flags *pflag.FlagSet) {
 func (f *traceFlags) options(direction traffic.Direction) (trace.Options, error) {
 	unit, unitErr := table.ParseTimeUnit(f.timeUnit)
 	order, orderErr := table.ParseDateOrder(f.dateOrder)
-	return trace.Options{Times: table.TimeOptions{Unit: unit, DateOrder: order}, Direction: direction, Port: f.port, Flow: f.flow},
-		badInput(errors.Join(unitErr, orderErr))
+	return trace.Options{
+		Times: table.TimeOptions{Unit: unit, DateOrder: order}, Direction: direction, Port: f.port, Flow: f.flow,
+		Gaps: f.gaps, GapsAcrossFlows: f.acrossFlows,
+	}, badInput(errors.Join(unitErr, orderErr))
 }
 
 // traceError blames the file, unless the user interrupted reading it.

@@ -42,6 +42,16 @@ func TestTrafficIsGeneratedFittedAndChecked(t *testing.T) {
 	mustExit(t, exitFailure, "traffic", "check", source, "--profile", "wow", "--max-ks", "0.05")
 }
 
+func TestTrafficFlagsSayThatTimesAreGaps(t *testing.T) {
+	trace := fileWith(t, "30 40 a\n20 50 b\n30 40 a\n10 50 b\n")
+	wantBadInput(t, "give --gaps", "traffic", "fit", trace)
+	for flag, want := range map[string]string{"--gaps": "30.0 (0.0)", "--gaps-across-flows": "50.0 (0.0)"} {
+		if out := outputOf(t, "traffic", "fit", trace, flag); !strings.Contains(out, want) {
+			t.Errorf("%s printed %s", flag, out)
+		}
+	}
+}
+
 func TestTrafficListShowsProfilesAndTheirBasis(t *testing.T) {
 	for args, want := range map[string]string{
 		"list": "Left 4 Dead", "list hl2cs": "server.markov      published", "list wow --yaml": "name: wow", "list pvp --json": `"deadline_s": 0.15`,

@@ -34,6 +34,10 @@ func (r *Result) fitActivity(t *table.Table, options Options) error {
 	}
 	line := timeline{explicit: hasLogouts, stays: map[string][]float64{}, steps: map[string]map[string]float64{}}
 	for events := range maps.Values(players) {
+		// In a log that lists the newest first, so do events with the same time.
+		if events[0].at > events[len(events)-1].at && slices.IsSortedFunc(events, func(a, b event) int { return cmp.Compare(b.at, a.at) }) {
+			slices.Reverse(events)
+		}
 		slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.at, b.at) })
 		line.addPlayer(events)
 	}
@@ -58,11 +62,9 @@ func (r *Result) readEvents(t *table.Table, options table.TimeOptions) (players 
 	if err != nil {
 		return nil, false, err
 	}
-	names := make([]string, t.Len())
-	if column, found := t.Find(trace.PlayerTitles...); found {
-		names = column.Texts()
-	} else {
-		r.Warnings = append(r.Warnings, "there is no player column, so all events are taken as one player's")
+	names, err := r.playerNames(t)
+	if err != nil {
+		return nil, false, err
 	}
 	players = map[string][]event{}
 	categoryColumn, _ := t.Find(categoryTitles...)
@@ -75,7 +77,25 @@ func (r *Result) readEvents(t *table.Table, options table.TimeOptions) (players 
 		hasLogouts = hasLogouts || category == logout
 		players[names[i]] = append(players[names[i]], event{times[i], category})
 	}
+	r.Notes = append(r.Notes, known.notes...)
 	return players, hasLogouts, nil
+}
+
+func (r *Result) playerNames(t *table.Table) (names []string, err error) {
+	var reader trace.Names
+	if column, found := t.Find(trace.PlayerTitles...); found {
+		if names, err = reader.Read(t, column); err != nil {
+			return nil, err
+		}
+	}
+	if reader.Note != "" {
+		r.Notes = append(r.Notes, reader.Note)
+	}
+	if names == nil {
+		r.Warnings = append(r.Warnings, "there is no player column, so all events are taken as one player's")
+		names = make([]string, t.Len())
+	}
+	return names, nil
 }
 
 // chainCategories makes a profile like mmorpg. Categories named as built-in activities get their traffic.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/quon/quon/workload/table"
 	"github.com/quon/quon/workload/traffic"
 	"github.com/quon/quon/workload/traffic/trace"
 )
@@ -41,8 +42,10 @@ func File(ctx context.Context, path string, options Options) (*Result, error) {
 	switch t := source.Table; {
 	case t == nil || source.HasSizes():
 		err = r.fitTraffic(ctx, source, options.Trace)
+		r.warnOfUnusedCategories(t, "a trace, for its sizes")
 	case has(t, startTitles) && (has(t, endTitles) || has(t, lengthTitles)):
 		err = r.fitLogins(t, options)
+		r.warnOfUnusedCategories(t, "a login log, with a login in each row")
 	case has(t, categoryTitles):
 		err = r.fitActivity(t, options)
 	default:
@@ -50,6 +53,17 @@ func File(ctx context.Context, path string, options Options) (*Result, error) {
 			"a login log (start, end) or an activity log (time, player, category)", path, strings.Join(t.Header(), ", "))
 	}
 	return r, err
+}
+
+// warnOfUnusedCategories states the reading of a table that could also be an activity log.
+func (r *Result) warnOfUnusedCategories(t *table.Table, reading string) {
+	if t == nil {
+		return
+	}
+	if column, found := t.Find(categoryTitles...); found {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("the file is taken as %s, so column %.60q is not used; "+
+			"an activity log has only time, player and category", reading, column.Name()))
+	}
 }
 
 // Profile returns the text of the fitted profile.

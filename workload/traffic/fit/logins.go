@@ -22,7 +22,7 @@ func has(t *table.Table, titles []string) bool {
 
 // fitLogins reads one row for each login, with its start and its end or length.
 func (r *Result) fitLogins(t *table.Table, options Options) error {
-	starts, ends, err := loginTimes(t, options.Trace.Times)
+	starts, ends, err := r.loginTimes(t, options.Trace.Times)
 	if err != nil {
 		return err
 	}

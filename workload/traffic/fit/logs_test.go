@@ -82,6 +82,38 @@ func TestTheFiveMinuteRule(t *testing.T) {
 	}
 }
 
+func TestOneLogInOtherSpellings(t *testing.T) {
+	for _, text := range []string{
+		"time_min,player,event\n0,Ann,login\n0,ANN,pvp\n30,ann,logout\n",
+		"time_min,player,event\n30,a,logout\n0,a,pvp\n0,a,login\n",
+		"player,start,duration_min\na,2024-01-30 10:00,30\nall,,30\n",
+	} {
+		if r, err := fitText(t, text, Options{}); err != nil {
+			t.Errorf("%q: %v", text, err)
+		} else if !slices.Equal(minutes(r.PlayTime), []float64{30}) || len(r.Categories) > 0 && r.Warnings != nil {
+			t.Errorf("%q: play times %v, warnings %q", text, minutes(r.PlayTime), r.Warnings)
+		}
+	}
+}
+
+func TestReadingsThatCouldBeWrongAreStated(t *testing.T) {
+	for text, want := range map[string]string{
+		"time_s,action\n0,join\n1,right\n2,left\n":          `"left" is taken as a logout`,
+		"time_s,action\n0,釣り\n1,pvp\n":                      `"釣り" is named category_1`,
+		"time_s,action\n0,boss fight\n1,boss-fight\n":       `"boss-fight" is named category_2`,
+		"start,end\n10:05:00,10:00:00\n":                    "pass midnight: 1",
+		"start_s,end_s,activity\n0,60,pvp\n":                `"activity" is not used`,
+		"time_s,player,category,size\n0,a,pvp,5\n9,a,x,2\n": `"category" is not used`,
+		"time_s,size\n0,65500\n1,30\n":                      "sizes over 65000 B",
+		"time_s,size\n0,30\n4000,30\n":                      "gaps over 1h",
+	} {
+		r := must(fitText(t, text, Options{}))
+		if remarks := strings.Join(append(r.Notes, r.Warnings...), "; "); !strings.Contains(remarks, want) {
+			t.Errorf("%q: %q does not say %q", text, remarks, want)
+		}
+	}
+}
+
 func TestLogsThatCannotBeReadSayWhy(t *testing.T) {
 	many := "time_s,action\n"
 	for i := range traffic.MaxCategories + 1 {
@@ -92,6 +124,7 @@ func TestLogsThatCannotBeReadSayWhy(t *testing.T) {
 		"start,end\n01/02/2024 10:00,01/02/2024 11:00\n": "give --date-order",
 		"start,end\n100,200\n":                           "give --time-unit",
 		"start_s,end_s\n100,\n":                          "no login has both",
+		"time_s,player,event\n0,a,pvp\n9,,pvp\n":         ":3: player is blank",
 		"name,score\na,1\n":                              "are not those of a trace",
 		"time_s,size\n1,30\n":                            "no flow has the 2 packets",
 		many:                                             ":18: \"spell16\" is one category more than the limit of 16",

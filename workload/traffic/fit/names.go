@@ -26,6 +26,8 @@ func plainName(text, fallback string) string {
 type categoryNames struct {
 	byText map[string]string
 	taken  []string
+	// notes tell of the names that the log's writer would not expect.
+	notes []string
 }
 
 func (c *categoryNames) of(text string) (string, error) {
@@ -40,8 +42,10 @@ func (c *categoryNames) of(text string) (string, error) {
 	name := plainName(text, numbered)
 	switch {
 	case slices.Contains(loginWords, name):
+		c.noteWord(name, "login")
 		name = login
 	case slices.Contains(logoutWords, name):
+		c.noteWord(name, "logout")
 		name = logout
 	case len(c.taken) == traffic.MaxCategories:
 		return "", fmt.Errorf("%.60q is one category more than the limit of %d: group the events first", text, traffic.MaxCategories)
@@ -51,6 +55,17 @@ func (c *categoryNames) of(text string) (string, error) {
 	default:
 		c.taken = append(c.taken, name)
 	}
+	if name == numbered {
+		c.notes = append(c.notes, fmt.Sprintf("category %.60q is named %s in the profile", text, name))
+	}
 	c.byText[text] = name
 	return name, nil
+}
+
+// noteWord tells of a word such as "left", which a game may mean otherwise.
+func (c *categoryNames) noteWord(word, meaning string) {
+	note := fmt.Sprintf("the event %q is taken as a %s", word, meaning)
+	if word != meaning && !slices.Contains(c.notes, note) {
+		c.notes = append(c.notes, note)
+	}
 }

@@ -3,7 +3,9 @@ package fit
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/quon/quon/workload/traffic"
 	"github.com/quon/quon/workload/traffic/trace"
@@ -38,6 +40,7 @@ func (r *Result) fitTraffic(ctx context.Context, source *trace.File, options tra
 		if len(flows) == 0 || flows[0].Packets < minPackets {
 			continue
 		}
+		r.warnOfLimits(d, flows)
 		summary := summarise(d, flows)
 		side := sides[d].fit(summary.Lag1)
 		summary.Markov = side.Markov
@@ -61,6 +64,16 @@ func (r *Result) fitTraffic(ctx context.Context, source *trace.File, options tra
 	}
 	r.file = file
 	return nil
+}
+
+// warnOfLimits tells of values that a profile cannot hold.
+func (r *Result) warnOfLimits(d traffic.Direction, flows []*trace.Flow) {
+	if slices.ContainsFunc(flows, func(f *trace.Flow) bool { return f.Size.Max > traffic.MaxSize }) {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("%s sizes over %d B are fitted as that", d, traffic.MaxSize))
+	}
+	if slices.ContainsFunc(flows, func(f *trace.Flow) bool { return f.Gap.Max > traffic.MaxGapMillis }) {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("%s gaps over %v are fitted as that", d, traffic.MaxGapMillis*time.Millisecond))
+	}
 }
 
 func summarise(d traffic.Direction, flows []*trace.Flow) Direction {

@@ -5,12 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
-
-	"github.com/gopacket/gopacket"
-	"github.com/gopacket/gopacket/layers"
-	"github.com/gopacket/gopacket/pcapgo"
 )
 
 const (
@@ -18,61 +13,14 @@ const (
 	maxOverhead = 16 << 20
 	// recordAllowance is what a packet may take beyond its data without counting as overhead.
 	recordAllowance = 256
-	// maxDescriptions bounds the interfaces and host names of a pcapng file.
-	maxDescriptions = 200_000
-	// repeatWindow is how far back a TCP segment may start and still be a repeat, rather than a new connection.
-	repeatWindow = 1 << 20
 )
 
 var errOverhead = fmt.Errorf("over %d MiB in one record, or in records that are not packets", maxOverhead>>20)
 
-const pcapngMagic = "\x0a\x0d\x0d\x0a"
-
-var captureMagics = []string{pcapngMagic, "\xd4\xc3\xb2\xa1", "\xa1\xb2\xc3\xd4", "\x4d\x3c\xb2\xa1", "\xa1\xb2\x3c\x4d"}
-
-func isCapture(magic string) bool { return slices.Contains(captureMagics, magic) }
-
-// frameReader returns the next frame, which is valid until the call after.
-type frameReader func() ([]byte, gopacket.CaptureInfo, layers.LinkType, error)
-
-func openFrames(r io.Reader, pcapng bool) (frameReader, error) {
-	if !pcapng {
-		pcap, err := pcapgo.NewReader(r)
-		return func() ([]byte, gopacket.CaptureInfo, layers.LinkType, error) {
-			frame, info, err := pcap.ZeroCopyReadPacketData()
-			if errors.Is(err, io.EOF) && info.CaptureLength > 0 {
-				err = io.ErrUnexpectedEOF // the file ends right after a record's header
-			}
-			return frame, info, pcap.LinkType(), err
-		}, err
-	}
-	ng, err := pcapgo.NewNgReader(r, pcapgo.NgReaderOptions{WantMixedLinkType: true})
-	return func() ([]byte, gopacket.CaptureInfo, layers.LinkType, error) {
-		frame, info, err := ng.ZeroCopyReadPacketData()
-		if err != nil {
-			return nil, info, 0, err
-		}
-		if ng.NInterfaces()+ng.NNames() > maxDescriptions {
-			return nil, info, 0, fmt.Errorf("more than %d interfaces and host names", maxDescriptions)
-		}
-		return frame, info, info.AncillaryData[0].(layers.LinkType), nil
-	}, err
-}
-
 // captureFlow is what reading a capture remembers of one flow.
 type captureFlow struct {
-	index   int
-	nextSeq uint32
-}
-
-// repeats reports whether a TCP segment holds only bytes that were seen before.
-func (f *captureFlow) repeats(s segment) bool {
-	end := s.seq + uint32(s.size)
-	if s.ends.tcp && f.nextSeq-end < repeatWindow {
-		return true
-	}
-	f.nextSeq = end
-	return false
+	index int
+	seen  seenBytes // of TCP
 }
 
 // captureReader turns the frames of a capture into the packets of a pass.
@@ -80,7 +28,10 @@ type captureReader struct {
 	*pass
 	decoder *decoder
 	known   map[endpoints]*captureFlow
+	copies  *copyFinder
 	start   time.Time
+	// doubtful counts the datagrams that are used although they may be copies.
+	doubtful int
 }
 
 func (p *pass) readCapture(ctx context.Context, path string) error {
@@ -89,21 +40,29 @@ func (p *pass) readCapture(ctx context.Context, path string) error {
 		return err
 	}
 	defer c.file.Close()
-	r := captureReader{pass: p, decoder: newDecoder(), known: map[endpoints]*captureFlow{}}
+	r := captureReader{pass: p, decoder: newDecoder(), known: map[endpoints]*captureFlow{}, copies: newCopyFinder()}
 	if err := r.readFrames(ctx, c.bounded(), c.magic == pcapngMagic); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
+	}
+	if r.doubtful > 0 {
+		p.warn("packets that equal one of the millisecond before are taken as sent twice: %d; "+
+			"if they were captured twice, capture on one interface or remove them with editcap -d", r.doubtful)
 	}
 	return nil
 }
 
 func (r *captureReader) readFrames(ctx context.Context, content io.Reader, pcapng bool) error {
 	overhead := &budget{content, maxOverhead, errOverhead}
-	next, err := openFrames(overhead, pcapng)
+	open := openPcap
+	if pcapng {
+		open = openPcapng
+	}
+	next, err := open(overhead)
 	if err != nil {
 		return fmt.Errorf("the capture's header is damaged or cut short: %w", err)
 	}
 	for number := 1; ctx.Err() == nil; number++ {
-		frame, info, link, err := next()
+		f, err := next()
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
@@ -111,50 +70,62 @@ func (r *captureReader) readFrames(ctx context.Context, content io.Reader, pcapn
 			r.warn("the capture ends in the middle of packet %d; the %d whole packets before it are used", number, number-1)
 			return nil
 		case err == nil:
-			err = r.take(frame, info, link)
+			err = r.take(f)
 		}
 		if err != nil {
 			return fmt.Errorf("packet %d: %w", number, err)
 		}
-		overhead.left = min(overhead.left+int64(len(frame))+recordAllowance, maxOverhead)
+		overhead.left = min(overhead.left+int64(len(f.data))+recordAllowance, maxOverhead)
 	}
 	return ctx.Err()
 }
 
-func (r *captureReader) take(frame []byte, info gopacket.CaptureInfo, link layers.LinkType) error {
-	first, supported := firstLayer(link, frame)
-	s, decoded := r.decoder.decode(first, frame, info.Length-len(frame))
+func (r *captureReader) take(f frame) error {
+	s, skip := r.decoder.decode(f)
+	if s.opens && r.known[s.ends] != nil {
+		r.known[s.ends].seen = nil
+	}
 	switch port := r.options.Port; {
-	case !supported:
-		r.skipped["on a link that is not Ethernet, Linux cooked, loopback or raw IP"]++
-	case !decoded:
-		r.skipped["without a whole UDP or TCP header"]++
+	case skip != "":
+		r.skipped[skip]++
 	case port != 0 && port != s.ends.from.Port() && port != s.ends.to.Port():
-		r.skipped["of other ports"]++
+		r.skipped[otherPorts]++
 	case s.size == 0:
 		r.skipped[noPayload]++
 	default:
-		return r.takeSegment(s, info.Timestamp)
+		return r.takeSegment(&s, f.Timestamp)
 	}
 	return nil
 }
 
-func (r *captureReader) takeSegment(s segment, at time.Time) error {
+func (r *captureReader) takeSegment(s *segment, stamp time.Time) error {
 	flow := r.known[s.ends]
 	if flow == nil {
 		if len(r.known) == 0 {
-			r.start = at
+			r.start = stamp
 		}
-		flow = &captureFlow{len(r.known), s.seq}
+		flow = &captureFlow{index: len(r.known)}
 		r.known[s.ends] = flow
 		if err := r.addFlow(s.ends.flow(r.options.Port)); err != nil {
 			return err
 		}
 	}
-	if flow.repeats(s) {
-		r.skipped["that repeat TCP data"]++
-	} else {
-		r.visit(flow.index, at.Sub(r.start), s.size)
+	at := stamp.Sub(r.start)
+	if s.ends.tcp {
+		if size := flow.seen.add(s.seq, s.size); size > 0 {
+			r.visit(flow.index, at, size)
+		} else {
+			r.skipped[repeatedData]++
+		}
+		return nil
 	}
+	switch r.copies.judge(flow.index, s, at) {
+	case copied:
+		r.skipped[capturedAgain]++
+		return nil
+	case inDoubt:
+		r.doubtful++
+	}
+	r.visit(flow.index, at, s.size)
 	return nil
 }

@@ -98,15 +98,14 @@ func TestAcknowledgementsAndRetransmissionsAreNoMessages(t *testing.T) {
 }
 
 func TestAFragmentedDatagramCountsOnceAndWhole(t *testing.T) {
-	frame := format{link: layers.LinkTypeRaw}.frame(sent{size: 3000})[:1500]
-	binary.BigEndian.PutUint16(frame[2:], 1500)
-	frame[6] = 0x20 // more fragments
-	if s, ok := newDecoder().decode(layers.LayerTypeIPv4, frame, 0); !ok || s.size != 3000 {
-		t.Errorf("the first fragment gave %+v", s)
-	}
-	frame[7] = 185 // an offset
-	if s, ok := newDecoder().decode(layers.LayerTypeIPv4, frame, 0); ok {
-		t.Errorf("a later fragment gave %+v", s)
+	first := format{link: layers.LinkTypeRaw}.frame(sent{size: 3000})[:1500]
+	binary.BigEndian.PutUint16(first[2:], 1500)
+	first[6] = 0x20 // more fragments
+	later := slices.Clone(first)
+	later[7] = 185 // an offset
+	got := must(survey(t, captureOf(layers.LinkTypeRaw, []record{{frame: first}, {frame: later}}), Options{}))
+	if describe(got) != "server 1 x 3000.0 B" {
+		t.Errorf("got %s", describe(got))
 	}
 }
 
@@ -126,6 +125,8 @@ func TestCapturesPastTheLimitsAreRefused(t *testing.T) {
 func FuzzTrace(f *testing.F) {
 	f.Add(ethernet.capture(match()[:4]))
 	f.Add(format{link: layers.LinkTypeLinuxSLL2, ipv6: true, tcp: true, pcapng: true}.capture(match()[:4]))
+	f.Add(sectionWith(binary.BigEndian, 0x80|32))
+	f.Add([]byte("gap_ms,size,client\n,30,a\n5,0,B\n50,40,A\n"))
 	f.Add([]byte("0\t30\t1\n9000\t31\t1\n"))
 	f.Add([]byte("time;size;source;destination\n2024-01-31 10:00:00,5;30;a;b\n2024-01-31 10:00:01;9;b;a\n"))
 	f.Fuzz(func(t *testing.T, content []byte) {

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"encoding/binary"
 	"net/netip"
 
 	"github.com/gopacket/gopacket"
@@ -8,8 +9,9 @@ import (
 )
 
 const (
-	udpHeader = 8
-	tcpHeader = 20 // without options
+	udpHeader   = 8
+	tcpHeader   = 20 // without options
+	pppoeHeader = 6
 	// maxLayers stops a frame that is nothing but VLAN tags or tunnels.
 	maxLayers = 16
 )
@@ -19,7 +21,13 @@ const (
 type segment struct {
 	ends endpoints
 	size int
-	seq  uint32 // of TCP
+	// seq and opens are TCP's. A segment opens a connection if it has the SYN flag.
+	seq   uint32
+	opens bool
+	// head is the start of a datagram's payload, as far as it was captured.
+	head  [16]byte
+	ipID  uint16
+	point point
 }
 
 type endpoints struct {
@@ -69,31 +77,74 @@ func firstLayer(link layers.LinkType, frame []byte) (gopacket.LayerType, bool) {
 	return 0, false
 }
 
-// decode finds the UDP or TCP segment of a frame from which cut bytes were left out of the capture.
-// A fragmented datagram is reported whole, by its first fragment.
-func (d *decoder) decode(next gopacket.LayerType, data []byte, cut int) (segment, bool) {
+// decode finds the UDP or TCP segment of a frame. A fragmented datagram is reported whole, by its first fragment.
+func (d *decoder) decode(f frame) (segment, skipReason) {
+	next, supported := firstLayer(f.link, f.data)
+	if !supported {
+		return segment{}, unknownLink
+	}
+	data := f.data
+	where := point{fileInterface: f.InterfaceIndex}
 	for range maxLayers {
 		link, isLink := d.links.Decoder(next)
 		if !isLink {
 			break
 		}
 		if link.DecodeFromBytes(data, gopacket.NilDecodeFeedback) != nil {
-			return segment{}, false
+			return segment{}, badHeaders
 		}
-		next, data = link.NextLayerType(), link.LayerPayload()
+		where.addLink(link)
+		next = link.NextLayerType()
+		data = link.LayerPayload()
+	}
+	if next == layers.LayerTypePPPoE {
+		next, data = insidePPPoE(data)
 	}
 	var p ipPayload
-	var ok bool
+	skip := notIP
 	switch next {
 	case layers.LayerTypeIPv4:
-		p, ok = d.decodeIPv4(data, cut)
+		p, skip = d.decodeIPv4(data, f.Length-len(f.data))
 	case layers.LayerTypeIPv6:
-		p, ok = d.decodeIPv6(data)
+		p, skip = d.decodeIPv6(data)
 	}
-	if !ok {
-		return segment{}, false
+	if skip != "" {
+		return segment{}, skip
 	}
-	return d.decodeTransport(p)
+	s, skip := d.decodeTransport(p)
+	s.point = where
+	return s, skip
+}
+
+// addLink notes what a link layer says of where its frame was captured.
+func (p *point) addLink(link gopacket.DecodingLayer) {
+	switch l := link.(type) {
+	case *layers.Ethernet:
+		copy(p.sender[:], l.SrcMAC)
+	case *layers.Dot1Q:
+		p.vlan = l.VLANIdentifier
+	case *layers.LinuxSLL:
+		copy(p.sender[:], l.Addr)
+		p.linuxWay = uint16(l.PacketType)
+		p.anyInterface = true
+	case *layers.LinuxSLL2:
+		p.linuxWay = uint16(l.PacketType)
+		p.linuxInterface = l.InterfaceIndex
+	}
+}
+
+// insidePPPoE skips the headers of PPPoE and PPP. gopacket's decoder refuses a frame that was cut to headers.
+func insidePPPoE(data []byte) (gopacket.LayerType, []byte) {
+	const headers = pppoeHeader + 2
+	if len(data) >= headers {
+		switch layers.PPPType(binary.BigEndian.Uint16(data[pppoeHeader:])) {
+		case layers.PPPTypeIPv4:
+			return layers.LayerTypeIPv4, data[headers:]
+		case layers.PPPTypeIPv6:
+			return layers.LayerTypeIPv6, data[headers:]
+		}
+	}
+	return gopacket.LayerTypeZero, nil
 }
 
 type ipPayload struct {
@@ -101,26 +152,31 @@ type ipPayload struct {
 	protocol layers.IPProtocol
 	data     []byte // as far as captured
 	length   int    // as sent
+	id       uint16 // of IPv4
 }
 
-func (d *decoder) decodeIPv4(data []byte, cut int) (ipPayload, bool) {
+// decodeIPv4 reads a packet from which cut bytes were left out of the capture.
+func (d *decoder) decodeIPv4(data []byte, cut int) (ipPayload, skipReason) {
 	ip := &d.ip4
-	if ip.DecodeFromBytes(data, gopacket.NilDecodeFeedback) != nil || ip.FragOffset != 0 {
-		return ipPayload{}, false
+	if ip.DecodeFromBytes(data, gopacket.NilDecodeFeedback) != nil {
+		return ipPayload{}, badHeaders
+	}
+	if ip.FragOffset != 0 {
+		return ipPayload{}, laterFragment
 	}
 	length := int(ip.Length)
 	if data[2] == 0 && data[3] == 0 { // left for the network card to fill in
 		length = len(data) + cut
 	}
-	return ipPayload{ip.SrcIP, ip.DstIP, ip.Protocol, ip.Payload, length - len(ip.Contents)}, true
+	return ipPayload{ip.SrcIP, ip.DstIP, ip.Protocol, ip.Payload, length - len(ip.Contents), ip.Id}, ""
 }
 
-func (d *decoder) decodeIPv6(data []byte) (ipPayload, bool) {
+func (d *decoder) decodeIPv6(data []byte) (ipPayload, skipReason) {
 	ip := &d.ip6
 	if ip.DecodeFromBytes(data, gopacket.NilDecodeFeedback) != nil {
-		return ipPayload{}, false
+		return ipPayload{}, badHeaders
 	}
-	p := ipPayload{ip.SrcIP, ip.DstIP, ip.NextHeader, ip.Payload, int(ip.Length)}
+	p := ipPayload{ip.SrcIP, ip.DstIP, ip.NextHeader, ip.Payload, int(ip.Length), 0}
 	if ip.HopByHop != nil {
 		p.protocol, p.length = ip.HopByHop.NextHeader, p.length-ip.HopByHop.ActualLength
 	}
@@ -129,39 +185,51 @@ func (d *decoder) decodeIPv6(data []byte) (ipPayload, bool) {
 		switch p.protocol {
 		case layers.IPProtocolIPv6Routing, layers.IPProtocolIPv6Destination:
 			if d.extension.DecodeFromBytes(p.data, gopacket.NilDecodeFeedback) != nil {
-				return p, false
+				return p, badHeaders
 			}
 			p.protocol, rest = d.extension.NextHeader, d.extension.Payload
 		case layers.IPProtocolIPv6Fragment:
-			if d.fragment.DecodeFromBytes(p.data, gopacket.NilDecodeFeedback) != nil || d.fragment.FragmentOffset != 0 {
-				return p, false
+			if d.fragment.DecodeFromBytes(p.data, gopacket.NilDecodeFeedback) != nil {
+				return p, badHeaders
+			}
+			if d.fragment.FragmentOffset != 0 {
+				return p, laterFragment
 			}
 			p.protocol, rest = d.fragment.NextHeader, d.fragment.Payload
 		default:
-			return p, true
+			return p, ""
 		}
 		p.data, p.length = rest, p.length-(len(p.data)-len(rest))
 	}
-	return p, false
+	return p, badHeaders
 }
 
-func (d *decoder) decodeTransport(p ipPayload) (s segment, ok bool) {
+func (d *decoder) decodeTransport(p ipPayload) (s segment, _ skipReason) {
 	var fromPort, toPort uint16
 	switch {
 	case p.protocol == layers.IPProtocolUDP && d.udp.DecodeFromBytes(p.data, gopacket.NilDecodeFeedback) == nil:
 		fromPort, toPort, s.size = uint16(d.udp.SrcPort), uint16(d.udp.DstPort), int(d.udp.Length)-udpHeader
+		copy(s.head[:], d.udp.Payload)
+		s.ipID = p.id
 	case p.protocol == layers.IPProtocolTCP && len(p.data) >= tcpHeader:
 		// The options may be cut off. The decoder then fails, but only after it has read the fixed header.
 		if _ = d.tcp.DecodeFromBytes(p.data[:tcpHeader], gopacket.NilDecodeFeedback); 4*int(d.tcp.DataOffset) < tcpHeader {
-			return s, false
+			return s, badHeaders
 		}
 		fromPort, toPort, s.size = uint16(d.tcp.SrcPort), uint16(d.tcp.DstPort), p.length-4*int(d.tcp.DataOffset)
-		s.ends.tcp, s.seq = true, d.tcp.Seq
+		s.ends.tcp = true
+		s.seq = d.tcp.Seq
+		s.opens = d.tcp.SYN
+	case p.protocol == layers.IPProtocolUDP || p.protocol == layers.IPProtocolTCP:
+		return s, badHeaders
 	default:
-		return s, false
+		return s, notTransport
 	}
 	from, _ := netip.AddrFromSlice(p.from)
 	to, _ := netip.AddrFromSlice(p.to)
 	s.ends.from, s.ends.to = netip.AddrPortFrom(from, fromPort), netip.AddrPortFrom(to, toPort)
-	return s, s.size >= 0
+	if s.size < 0 {
+		return s, badHeaders
+	}
+	return s, ""
 }

@@ -22,6 +22,7 @@ type Flow struct {
 	firstSize, lastSize float64
 	products            float64 // of each size and the next
 	backwards           int     // packets stamped before the one they follow
+	ties                int     // packets stamped like the one they follow
 	clock               clock
 }
 
@@ -66,6 +67,8 @@ func (f *Flow) add(at time.Duration, bytes int) {
 	size := float64(bytes)
 	if f.clock.started && at < f.clock.last {
 		f.backwards++
+	} else if f.clock.started && at == f.clock.last {
+		f.ties++
 	}
 	if gap, follows := f.clock.advance(at); follows {
 		f.Gap.add(gap)

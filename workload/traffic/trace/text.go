@@ -17,6 +17,8 @@ type textRows struct {
 	times []time.Duration
 	sizes []float64
 	flows []int
+	// hint ends a complaint about the times.
+	hint string
 }
 
 const noFlow = -1
@@ -41,6 +43,8 @@ func readText(t *table.Table, p *pass) (*textRows, error) {
 		return nil, err
 	}
 	known := map[rowKey]int{}
+	groupOf := map[rowKey]int{}
+	var groups []int
 	for i, size := range rows.sizes {
 		key, err := c.key(i, p.options.Direction)
 		if err != nil {
@@ -59,11 +63,22 @@ func readText(t *table.Table, p *pass) (*textRows, error) {
 			}
 		}
 		rows.flows[i] = index
+		if c.gaps {
+			if _, seen := groupOf[key]; !seen {
+				groupOf[key] = len(groupOf)
+			}
+			groups = append(groups, groupOf[key])
+		}
 	}
 	if c.directions == nil && c.from == nil && p.options.Direction == "" {
 		p.note("the file gives no direction, so it is taken as what clients send (--direction changes that)")
 	}
-	rows.times, err = readTimes(c.time, rows.flows, p)
+	if c.gaps {
+		rows.times, err = readGaps(t, &c, groups, p)
+		return rows, err
+	}
+	rows.hint = "; " + gapsHint
+	rows.times, err = readTimes(t, c.time, rows.flows, p)
 	return rows, err
 }
 
@@ -73,6 +88,9 @@ func (c *columns) key(row int, fallback traffic.Direction) (key rowKey, err erro
 	}
 	if c.from != nil {
 		key.from, key.to = c.from[row], c.to[row]
+		if key.from == key.to && c.directions == nil {
+			return key, fmt.Errorf("source and destination are both %.60q: add the columns source_port and destination_port, or direction", key.from)
+		}
 	} else {
 		key.direction = cmp.Or(fallback, traffic.Client)
 	}

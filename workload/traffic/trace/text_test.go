@@ -34,6 +34,62 @@ func TestSpellingsOfOneTrace(t *testing.T) {
 	}
 }
 
+func TestATraceOfGapsIsReadWhenItsTitleSaysSo(t *testing.T) {
+	for _, text := range []string{
+		"gap_ms,size_bytes\n70,30\n60,40\n40,50\n",
+		"Size;Inter-arrival time (s)\n30;\n40;0,06\n50;0,04\n",
+		"iat,size\n0,30\n50000,40\n20000,0\n30000,50\n",
+		"time_s,gap_ms,size\n0,1,30\n0.05,1,40\n0.1,1,50\n",
+		"gap_ms,size,client\n0,30,a\n5,0,b\n50,40,a\n5,0,b\n50,50,a\n",
+		"frame.time_delta,size,client\n0,30,a\n0.02,0,b\n0.03,40,a\n0.01,0,b\n0.04,50,a\n",
+	} {
+		got, err := survey(t, []byte(text), Options{})
+		if err != nil {
+			t.Errorf("%q: %v", text, err)
+		} else if describe(got) != "client 3 x 40.0 B" || math.Abs(got.Flows[0].Gap.Mean-50) > 0.001 {
+			t.Errorf("%q: %s, %v ms apart", text, describe(got), got.Flows[0].Gap.Mean)
+		}
+	}
+}
+
+func TestRowsFallIntoTheFlowsThatTheirWriterMeant(t *testing.T) {
+	for text, want := range map[string]string{
+		"time_s,size,client\n0,30,Ann\n1,30,ANN\n2,30,Özge\n3,30,ann\n4,30,özge\n":                 "client 3 x 30.0 B, client 2 x 30.0 B",
+		"time_s,size,from,to\n0,30,pc,Game\n1,30,PC,game\n2,900,GAME,Pc\n":                         "client 2 x 30.0 B, server 1 x 900.0 B",
+		"time_s,size,src,sport,dst,dport\n0,30,::1,5,::1,9\n1,30,::1,5,::1,9\n2,900,::1,9,::1,5\n": "client 2 x 30.0 B, server 1 x 900.0 B",
+		"time_s,size,client\n0,30,\n1,30,\n":                                                       "client 2 x 30.0 B",
+	} {
+		if got, err := survey(t, []byte(text), Options{}); err != nil {
+			t.Errorf("%q: %v", text, err)
+		} else if describe(got) != want {
+			t.Errorf("%q: %s, want %s", text, describe(got), want)
+		}
+	}
+}
+
+func TestADateColumnBesideTheTimeOfDayCounts(t *testing.T) {
+	got := must(survey(t, []byte("date,time,size\n2024-01-30,10:00:00,30\n2024-01-31,10:00:01,30\n"), Options{}))
+	if got.Flows[0].Seconds != 86401 {
+		t.Errorf("the flow lasts %v s", got.Flows[0].Seconds)
+	}
+}
+
+func TestReadingsThatCouldBeWrongAreStated(t *testing.T) {
+	for text, want := range map[string]string{
+		"time_s,size,client\n0,30,Ann\n1,30,ann\n":             `"Ann" and "ann"`,
+		"time_s,size,dir\n0,30,out\n1,30,out\n":                "seen from the client",
+		"time_s,size\n0,30\n0,30\n0,30\n1,30\n":                "2 of 3 gaps are 0",
+		"gap_ms,size,client\n50,30,a\n50,30,b\n50,30,a\n":      "--gaps-across-flows",
+		"time_s,size,client,src,dst\n0,30,a,x,y\n1,30,a,y,x\n": "taken as what clients send",
+	} {
+		if got, err := survey(t, []byte(text), Options{}); err != nil {
+			t.Errorf("%q: %v", text, err)
+		} else if remarks := strings.Join(append(got.Notes, got.Warnings...), "; "); !strings.Contains(remarks, want) {
+			t.Errorf("%q: %q does not say %q", text, remarks, want)
+		}
+	}
+}
+
 func TestAGivenUnitReplacesTheGuess(t *testing.T) {
 	got := must(survey(t, []byte("0 30\n1 40\n"), Options{Times: table.TimeOptions{Unit: time.Millisecond}, Direction: traffic.Server}))
 	if describe(got) != "server 2 x 35.0 B" || got.Flows[0].Gap.Mean != 1 || got.Warnings != nil {
@@ -48,6 +104,14 @@ func TestTextThatCannotBeReadSaysWhy(t *testing.T) {
 		"time_s,size_bits\n0,30\n":               "sizes must be in bytes",
 		"time_s,size,direction\n0,30,sideways\n": `:2: direction "sideways" is none of`,
 		"time_s,size\n3,30\n2,30\n1,30\n":        "sort them by time",
+		"53.8 84\n54.3 62\n49.8 74\n":            "give --gaps",
+		"50 84\n50 62\n50 74\n":                  "--gaps",
+		"time_ms,size\n50,84\n50,62\n":           "give --gaps",
+		"gap_ms,size\n50,84\n-1,62\n":            ":3: gap_ms: a gap cannot be negative",
+		"gap_ms,size\n50,84\n,62\n":              ":3: gap_ms: only a flow's first gap",
+		"gap_s,size\n4e9,1\n4e9,1\n4e9,1\n":      ":4: gap_s: the gaps add up to over",
+		"time_s,size,client\n0,30,a\n1,30,\n":    ":3: client is blank",
+		"time_s,size,src,dst\n0,30,::1,::1\n":    ":2: source and destination are both",
 		"when,size\n0,30\n":                      "no time column",
 		"5 30\n5 40\n":                           "give --time-unit",
 		"time,size\n01/02/2024 10:00:00,30\n":    "give --date-order",
@@ -63,7 +127,7 @@ func TestAWideTableWithoutTitlesIsRefusedUnread(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if allocations := testing.AllocsPerRun(1, func() { _, err = untitledColumns(wide, newPass(Options{})) }); allocations > 100 {
+	if allocations := testing.AllocsPerRun(1, func() { _, err = untitledColumns(wide, &Names{}, newPass(Options{})) }); allocations > 100 {
 		t.Errorf("%v allocations: the columns were read", allocations)
 	}
 	wantError(t, err, "a width of 1002")

@@ -3,11 +3,15 @@ package trace
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/quon/quon/workload/table"
 )
+
+const day = 24 * time.Hour
 
 // Times reads a column of times, and names the flag that settles what it leaves open.
 func Times(column table.Column, options table.TimeOptions) ([]time.Duration, error) {
@@ -21,8 +25,37 @@ func Times(column table.Column, options table.TimeOptions) ([]time.Duration, err
 	return times, err
 }
 
-// readTimes takes bare numbers in the one unit that gives gaps a game could have, and says so.
-func readTimes(column table.Column, flows []int, p *pass) ([]time.Duration, error) {
+// HoldsClockTimes tells 18:12:05 from a number, and from a date, which is decades after the epoch.
+func HoldsClockTimes(column table.Column, times []time.Duration) bool {
+	i := slices.IndexFunc(times, func(at time.Duration) bool { return at != table.Missing })
+	return i >= 0 && times[i] < 365*day && strings.Contains(column.Texts()[i], ":")
+}
+
+// AddDates completes the times of a column, if they are times of day and the table keeps their dates in another.
+func AddDates(t *table.Table, column table.Column, times []time.Duration, options table.TimeOptions) error {
+	dateColumn, dated := t.Find("date")
+	if !dated || !HoldsClockTimes(column, times) {
+		return nil
+	}
+	dates, err := Times(dateColumn, options)
+	for i, date := range dates {
+		times[i] = date + times[i]%day
+	}
+	return err
+}
+
+func readTimes(t *table.Table, column table.Column, flows []int, p *pass) ([]time.Duration, error) {
+	times, err := withGuessedUnit(column, p, func(numbers []float64) []float64 { return distances(numbers, flows) })
+	if errors.Is(err, table.ErrNoUnit) {
+		return nil, fmt.Errorf("%w; %s", err, gapsHint)
+	} else if err != nil {
+		return nil, err
+	}
+	return times, AddDates(t, column, times, p.options.Times)
+}
+
+// withGuessedUnit takes bare numbers in the one unit that gives gaps a game could have, and says so.
+func withGuessedUnit(column table.Column, p *pass, gapsOf func(numbers []float64) []float64) ([]time.Duration, error) {
 	options := p.options.Times
 	times, noUnit := Times(column, options)
 	if !errors.Is(noUnit, table.ErrNoUnit) {
@@ -32,7 +65,7 @@ func readTimes(column table.Column, flows []int, p *pass) ([]time.Duration, erro
 	if err != nil {
 		return nil, err
 	}
-	gap := medianGap(numbers, flows)
+	gap := medianGap(gapsOf(numbers))
 	// The range spans a factor of 1,000, as the units do, so at most one fits.
 	const shortest, longest = float64(2 * time.Millisecond), float64(2 * time.Second)
 	for _, unit := range []struct {
@@ -49,16 +82,21 @@ func readTimes(column table.Column, flows []int, p *pass) ([]time.Duration, erro
 	return nil, noUnit
 }
 
-// medianGap leaves out gaps of 0, which no unit changes. It is 0 if there are no others.
-func medianGap(times []float64, flows []int) float64 {
-	var gaps []float64
+// distances lists how far each time is from the one before in its flow.
+func distances(times []float64, flows []int) (gaps []float64) {
 	last := map[int]float64{}
 	for i, flow := range flows {
-		if previous, seen := last[flow]; seen && flow != noFlow && times[i] != previous {
-			gaps = append(gaps, max(times[i]-previous, previous-times[i]))
+		if previous, seen := last[flow]; seen && flow != noFlow {
+			gaps = append(gaps, math.Abs(times[i]-previous))
 		}
 		last[flow] = times[i]
 	}
+	return gaps
+}
+
+// medianGap leaves out blanks and gaps of 0, which no unit changes. It is 0 if there are no others.
+func medianGap(gaps []float64) float64 {
+	gaps = slices.DeleteFunc(gaps, func(gap float64) bool { return !(gap > 0) })
 	if len(gaps) == 0 {
 		return 0
 	}

@@ -16,8 +16,7 @@ import (
 )
 
 const (
-	maxFlows  = 50_000
-	noPayload = "without payload"
+	maxFlows = 50_000
 	// mostBackwards is the share of packets that may be stamped out of order, as merged interfaces cause.
 	mostBackwards = 0.1
 )
@@ -28,7 +27,13 @@ type Options struct {
 	Direction traffic.Direction // of a text trace that gives none; the client's if empty
 	Port      uint16            // of the server in a capture; 0 finds the busiest
 	Flow      int               // use only this one of Trace.Flows, counted from 1; 0 uses all of the game's
+	// Gaps says that a text trace's times are the gaps before its packets, each since the last row of its flow.
+	Gaps bool
+	// GapsAcrossFlows says that they are gaps, each since the row above.
+	GapsAcrossFlows bool
 }
+
+func (o Options) wantsGaps() bool { return o.Gaps || o.GapsAcrossFlows }
 
 // Trace is the flows of a file.
 type Trace struct {
@@ -39,6 +44,8 @@ type Trace struct {
 	options Options
 	byIndex []*Flow // in the order of their first packets
 	read    func(context.Context, *pass) error
+	// hint ends a complaint about the times.
+	hint string
 }
 
 // Packet is one packet of a flow that is in use.
@@ -54,11 +61,11 @@ type pass struct {
 	options         Options
 	visit           func(flow int, at time.Duration, size int)
 	flows           []*Flow
-	skipped         map[string]int // packets, by reason
+	skipped         map[skipReason]int // packets
 	notes, warnings []string
 }
 
-func newPass(options Options) *pass { return &pass{options: options, skipped: map[string]int{}} }
+func newPass(options Options) *pass { return &pass{options: options, skipped: map[skipReason]int{}} }
 
 func (p *pass) note(format string, args ...any) {
 	p.notes = append(p.notes, fmt.Sprintf(format, args...))
@@ -85,6 +92,9 @@ func (f *File) Survey(ctx context.Context, options Options) (*Trace, error) {
 			return nil, err
 		}
 		t.read = rows.replay
+		t.hint = rows.hint
+	} else if options.wantsGaps() {
+		return nil, fmt.Errorf("%s is a capture, which has times: only a text trace can hold gaps", f.Path)
 	}
 	p.visit = func(flow int, at time.Duration, size int) { p.flows[flow].add(at, size) }
 	if err := t.read(ctx, p); err != nil {
@@ -114,17 +124,34 @@ func (t *Trace) chooseFlows(p *pass) error {
 	if main.Direction == "" {
 		p.note("%q is taken as the server, for having more peers or sending more bytes", findServer(t.Flows, main))
 	}
-	packets, backwards := 0, 0
 	for _, f := range t.Flows {
 		if f.finish(); f.Transport != main.Transport || chosen > 0 && f != main {
 			f.Direction = ""
-		} else if f.Direction != "" {
-			packets, backwards = packets+f.Packets, backwards+f.backwards
 		}
 	}
-	if float64(backwards) > mostBackwards*float64(packets) {
-		return fmt.Errorf("%d of %d packets are earlier than the one before in their flow: sort them by time", backwards, packets)
-	} else if backwards > 0 {
+	return t.checkTimes(p)
+}
+
+// checkTimes looks for times that cannot be those of the flows in use.
+func (t *Trace) checkTimes(p *pass) error {
+	var packets, gaps, backwards, ties int
+	for _, f := range t.Flows {
+		if f.Direction != "" {
+			packets += f.Packets
+			gaps += f.Packets - 1
+			backwards += f.backwards
+			ties += f.ties
+		}
+	}
+	switch {
+	case float64(backwards) > mostBackwards*float64(packets):
+		return fmt.Errorf("%d of %d packets are earlier than the one before in their flow: sort them by time%s", backwards, packets, t.hint)
+	case ties > 0 && ties == gaps:
+		return fmt.Errorf("all packets of a flow have the same time%s", t.hint)
+	case 2*ties > gaps:
+		p.warn("%d of %d gaps are 0, so the times may be too coarse%s", ties, gaps, t.hint)
+	}
+	if backwards > 0 {
 		p.warn("packets that are earlier than the one before in their flow get a gap of 0: %d", backwards)
 	}
 	return nil
