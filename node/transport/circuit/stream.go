@@ -11,6 +11,7 @@ import (
 	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-libp2p/core/peerstore"
 	ma "github.com/multiformats/go-multiaddr"
+	"github.com/multiformats/go-multistream"
 
 	"github.com/quon/quon/node/wire"
 )
@@ -42,6 +43,7 @@ func (h *Host) Dial(ctx context.Context, via, to wire.ID) (*Stream, error) {
 	peers.AddAddr(to.Peer(), ma.StringCast("/p2p/"+via.String()+"/p2p-circuit"), peerstore.TempAddrTTL)
 	defer peers.ClearAddrs(to.Peer())
 	defer h.swarm.Backoff().Clear(to.Peer()) // when to try again is the overlay's business
+	open := h.swarm.ConnsToPeer(to.Peer())
 	conn, err := h.swarm.DialPeer(ctx, to.Peer())
 	if err != nil {
 		return nil, err
@@ -50,7 +52,15 @@ func (h *Host) Dial(ctx context.Context, via, to wire.ID) (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	return h.wrap(eager(s, linkProtocol))
+	if !slices.Contains(open, conn) {
+		return h.wrap(eager(s, linkProtocol))
+	}
+	// A circuit that was open already may be dead, so wait for the peer to agree.
+	defer context.AfterFunc(ctx, func() { _ = s.Reset() })()
+	if err := errors.Join(s.SetProtocol(linkProtocol), multistream.SelectProtoOrFail(linkProtocol, s)); err != nil {
+		return nil, errors.Join(err, s.Reset())
+	}
+	return h.wrap(s)
 }
 
 // HangUp closes the circuits to a peer that run through one relay.
