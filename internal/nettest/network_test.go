@@ -2,12 +2,14 @@ package nettest
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/quon/quon/internal/doctor"
 	"github.com/quon/quon/node"
 	"github.com/quon/quon/node/transport"
 )
@@ -89,6 +91,43 @@ func TestAPlayerCarriesOnWhenItsHostChangesAddress(t *testing.T) {
 	laptop.run("ip -4 address flush dev eth0; ip address add 198.51.100.3/24 dev eth0")
 	// Far more messages than had come before the change, which a link that died could not bring.
 	t.Log("three seconds of talk came through after", await(t, "talking again", patience, hears(2, 30), seed, roamer, neighbour))
+}
+
+func TestASeedAnswersFromWhicheverOfItsAddressesWasDialled(t *testing.T) {
+	internet := newSwitch(t)
+	server := internet.plug(seedAddress)
+	server.run("ip address add 198.51.100.2/24 dev eth0; ip address add 2001:db8::1/64 dev eth0; ip address add 2001:db8::2/64 dev eth0")
+	all := []*process{server.seed(role{Relay: true})}
+	for i := 1; i <= 2; i++ {
+		laptop := internet.home(fmt.Sprint("198.51.100.1", i), "")
+		all = append(all, laptop.start(role{Join: []string{fmt.Sprintf("198.51.100.%d:4001", i)}}))
+	}
+	await(t, "talking", patience, hears(2, 10), all...)
+
+	firewalled := internet.plug("2001:db8::9/64")
+	firewalled.run("nft 'table ip6 home { chain input { type filter hook input priority filter; meta l4proto udp ct state != established drop; }; }'")
+	for _, join := range []string{"[2001:db8::1]:4001", "[2001:db8::2]:4001"} {
+		report := firewalled.start(role{Doctor: true, Join: []string{join}})
+		await(t, "answered from "+join, patience, func(s status) bool {
+			return len(s.Doctor.Checks) == 1 && s.Doctor.Checks[0].Status == doctor.OK
+		}, report)
+	}
+}
+
+func TestALinkThatAPlayerDialledFollowsItToAnotherNetwork(t *testing.T) {
+	internet := newSwitch(t)
+	server := internet.plug(seedAddress)
+	seed := server.seed(role{})
+	laptop := internet.plug("198.51.100.2/24")
+	roamer := laptop.start(role{Listen: ":4001", Join: viaSeed})
+	await(t, "talking", patience, hears(1, 1), seed, roamer)
+	// The host keeps its old address, but nothing gets through from there.
+	laptop.run("ip address add 198.51.100.3/24 dev eth0; ip route add 198.51.100.1 dev eth0 src 198.51.100.3")
+	server.run("nft 'table ip cut { chain input { type filter hook input priority filter; ip saddr 198.51.100.2 drop; }; }'")
+	await(t, "talking again", patience, hears(1, 30), seed, roamer)
+	if leaves := seed.status().Leaves; leaves > 0 {
+		t.Errorf("the seed saw %d leaves", leaves)
+	}
 }
 
 func TestReportedBytesAgreeWithTheKernel(t *testing.T) {

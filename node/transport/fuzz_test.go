@@ -55,6 +55,9 @@ func FuzzFrames(f *testing.F) {
 func FuzzThinner(f *testing.F) {
 	f.Add([]byte{0xc0, 0, 0, 0, 1, 4, 1, 2, 3, 4, 4, 5, 6, 7, 8, 0, 1, 9, 0xe0})
 	f.Fuzz(func(t *testing.T, datagram []byte) {
+		if opensConnection(datagram) && !hasLongHeader(datagram) {
+			t.Error("a packet with a short header opened a connection")
+		}
 		thin := thinner{flights: map[uint32]flight{}}
 		if kept := thin.thin(datagram, time.Time{}); !bytes.Equal(kept, datagram) {
 			t.Errorf("a connection's first datagram was cut to %d bytes", len(kept))

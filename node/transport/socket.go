@@ -36,9 +36,9 @@ func openSocket(config Config, drops *dropCounters, probed func(netip.AddrPort))
 		return nil, err
 	}
 	smallBuffers.check(config.Log, GrowBuffers(udp))
-	s := &socket{PacketConn: udp, drops: drops, probed: probed, thinner: thinner{flights: map[uint32]flight{}}}
+	s := &socket{PacketConn: answeringAsDialled(udp), drops: drops, probed: probed, thinner: thinner{flights: map[uint32]flight{}}}
 	if config.WrapConn != nil {
-		s.PacketConn = config.WrapConn(udp)
+		s.PacketConn = config.WrapConn(s.PacketConn)
 	}
 	s.local = endpointOf(s.LocalAddr())
 	s.close = sync.OnceValue(s.PacketConn.Close)
