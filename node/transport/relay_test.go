@@ -273,3 +273,30 @@ func TestARelayServesOnlyItsOwnMesh(t *testing.T) {
 		}
 	})
 }
+
+func TestARelayedLinkOutlivesAShortSilenceOfItsRelay(t *testing.T) {
+	onInternet(t, Config{}, func(t *testing.T, w *internet) {
+		spare := w.player(t, "192.0.2.2:4001", Config{Relay: true})
+		spare.join(w.seed)
+		a, _ := w.join("10.1.0.2:4001")
+		b, target := w.join("10.3.0.2:4001")
+		ab, ba := a.link(b, target, false)
+		routed := behind(w.routers...)
+		w.setRoute(func(p *packet) bool { return p.from != w.seed.LocalAddr() && routed(p) })
+		pass(4 * time.Second)
+		w.setRoute(routed)
+		talk(t, a, b, ab, ba, 10, time.Second)
+		if spare.clients.pathTo(a.ID()) == nil {
+			t.Error("the silence went unnoticed")
+		}
+	})
+}
+
+func TestAProbeMakesNoLink(t *testing.T) {
+	onInternet(t, Config{MeshKey: "secret"}, func(t *testing.T, w *internet) {
+		probe, err := w.player(t, "10.1.0.2:4001", w.config).Probe(t.Context(), w.seed.target())
+		if pass(time.Second); err != nil || !probe.Relay || !probe.Translated || len(w.seed.ups) > 0 {
+			t.Errorf("it gave %+v, %v, and %d links", probe, err, len(w.seed.ups))
+		}
+	})
+}

@@ -116,6 +116,9 @@ func (t *Transport) locateClient(ctx context.Context, from wire.ID, question []b
 
 // summon asks a peer to become a client, and waits until it has or will not.
 func (t *Transport) summon(ctx context.Context, peer wire.ID, routes address, payer netip.Prefix) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(t.ctx, cancel)()
 	o, err := firstOf(ctx, t.chargedTo(payer, t.directAttempts(peer, routes, false)))
 	if err == nil && t.greet(o, flagSummons) == nil {
 		if _, err := awaitFrame(ctx, o.path, frameHello); !errors.Is(err, io.EOF) {
