@@ -57,6 +57,7 @@ func newScoreCommand() *cobra.Command {
 	f.DurationVar(&o.rtt, "rtt", 0, "round-trip time (ping), such as 100ms")
 	f.DurationVar(&o.conditions.Jitter, "jitter", 0, "RFC 3550 jitter, such as 5ms")
 	f.Float64Var(&o.conditions.Loss, "loss", 0, "share of messages lost, from 0 to 1: 5% is 0.05")
+	f.Float64Var(&o.conditions.Late, "late", 0, "share of the messages that arrive which miss their deadline, from 0 to 1")
 	f.Float64Var(&o.conditions.BurstRatio, "burst-ratio", 1, "how much longer runs of losses are than at random")
 	f.Float64Var(&o.conditions.Client, "client-impairment", 0, "rating points lost to the player's equipment (IGCD)")
 	f.Float64Var(&o.conditions.Server, "server-impairment", 0, "rating points lost to the game's host (IGS)")
@@ -68,8 +69,8 @@ func newScoreCommand() *cobra.Command {
 	f.StringVar(&o.save, "save", "", "write the fitted weights to this new `FILE`")
 	f.Uint64Var(&o.seed, "seed", 1, "chooses the half of the ratings to fit")
 	f.BoolVar(&o.json, "json", false, "print JSON")
-	cmd.MarkFlagsOneRequired("grf", "rtt", "jitter", "loss", "fit")
-	for _, condition := range []string{"rtt", "jitter", "loss", "burst-ratio", "client-impairment", "server-impairment", "experience", "weights"} {
+	cmd.MarkFlagsOneRequired("grf", "rtt", "jitter", "loss", "late", "fit")
+	for _, condition := range []string{"rtt", "jitter", "loss", "late", "burst-ratio", "client-impairment", "server-impairment", "experience", "weights"} {
 		cmd.MarkFlagsMutuallyExclusive("grf", "fit", condition)
 	}
 	return cmd
@@ -106,15 +107,18 @@ func (o scoreOptions) score(w io.Writer) (err error) {
 		return printJSON(w, s)
 	}
 	basis := "assumed for " + o.category + ", uncalibrated"
+	caveat := " (uncalibrated)"
 	if s.Calibrated {
 		basis = "fitted, from " + o.weights
+		caveat = ""
 	}
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(out, "Network\t%v one way, %v jitter, %.4g%% loss\n", o.conditions.Delay, o.conditions.Jitter, 100*o.conditions.Loss)
+	fmt.Fprintf(out, "Network\t%v one way, %v jitter, %.4g%% loss, %.4g%% late\n",
+		o.conditions.Delay, o.conditions.Jitter, 100*o.conditions.Loss, 100*o.conditions.Late)
 	fmt.Fprintf(out, "Weights\t%s\n", basis)
-	fmt.Fprintf(out, "Impairments\tdelay %.1f, jitter %.1f, loss %.1f, client %.1f, server %.1f; experience gives back %.1f\n",
-		s.Terms.Delay, s.Terms.Jitter, s.Terms.Loss, s.Terms.Client, s.Terms.Server, s.Terms.Experience)
-	fmt.Fprintf(out, "Game Rating Factor\t%.1f\nMOS\t%.2f: %s\n", s.GRF, s.MOS, s.Satisfaction)
+	fmt.Fprintf(out, "Impairments\tdelay %.1f, jitter %.1f, loss %.1f, late %.1f, client %.1f, server %.1f; experience gives back %.1f\n",
+		s.Terms.Delay, s.Terms.Jitter, s.Terms.Loss, s.Terms.Late, s.Terms.Client, s.Terms.Server, s.Terms.Experience)
+	fmt.Fprintf(out, "Game Rating Factor\t%.1f%s\nMOS\t%.2f: %s%s\n", s.GRF, caveat, s.MOS, s.Satisfaction, caveat)
 	if s.EffortMOS != nil {
 		fmt.Fprintf(out, "Playing-effort MOS\t%.2f\n", *s.EffortMOS)
 	}

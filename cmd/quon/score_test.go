@@ -67,3 +67,9 @@ func TestScoreRefusesBadInput(t *testing.T) {
 		wantBadInput(t, want, strings.Fields("score "+args)...)
 	}
 }
+
+func TestScoreOfAnUnplayableDelayIsOneAndShootersFollowTheGModel(t *testing.T) {
+	wantScores(t, map[string]float64{"mos": 1}, 0.001, "--rtt", "60s", "--category", "shooter")
+	wantScores(t, map[string]float64{"mos": 2.55, "g_model_mos": 2.55}, 0.03, "--rtt", "200ms", "--category", "shooter")
+	wantScores(t, map[string]float64{"grf": 45}, 0.001, "--late", "0.5")
+}

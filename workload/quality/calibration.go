@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"strings"
 
@@ -69,16 +70,20 @@ func parseCalibration(text string) (Calibration, error) {
 }
 
 // UnmarshalJSON refuses a missing weight, which would otherwise pass for a weight of zero.
+// Only the curve and the unplayable delay may be left out, since no fit moves them.
 func (w *Weights) UnmarshalJSON(text []byte) error {
-	var given map[string]*float64
-	if err := json.Unmarshal(text, &given); err != nil {
+	type plain Weights
+	*w = Weights{Curve: EModel, Unplayable: mostPatient}
+	for _, f := range w.fields() {
+		*f.value = math.NaN()
+	}
+	if err := json.Unmarshal(text, (*plain)(w)); err != nil {
 		return err
 	}
 	for _, f := range w.fields() {
-		if given[f.name] == nil {
+		if math.IsNaN(*f.value) {
 			return fmt.Errorf("the weight %q is missing", f.name)
 		}
-		*f.value = *given[f.name]
 	}
 	return nil
 }

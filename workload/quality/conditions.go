@@ -19,6 +19,8 @@ type Conditions struct {
 	Jitter time.Duration
 	// Loss is the share of messages that never arrive, from 0 to 1.
 	Loss float64
+	// Late is the share of the messages that arrive which come after their deadline, from 0 to 1.
+	Late float64
 	// BurstRatio is the mean length of a run of losses over that of random loss. 0 stands for 1: random.
 	BurstRatio float64
 	// Client is the impairment by the player's equipment (IGCD), in rating points from 0 to 100.
@@ -35,6 +37,7 @@ func (c Conditions) Validate() error {
 		within("one-way delay in ms", milliseconds(c.Delay), 0, milliseconds(MaxDelay)),
 		within("jitter in ms", milliseconds(c.Jitter), 0, milliseconds(MaxDelay)),
 		within("loss as a share (5% is 0.05)", c.Loss, 0, 1),
+		within("late messages as a share (5% is 0.05)", c.Late, 0, 1),
 		within("burst ratio", c.BurstRatio, 0, 100),
 		within("client impairment", c.Client, 0, highestGRF),
 		within("server impairment", c.Server, 0, highestGRF),

@@ -75,6 +75,10 @@ func fitScale(ratings []Rating, assumed Weights, seed uint64) (*ScaleFit, error)
 	training, heldOut := ratings[:len(ratings)/2], ratings[len(ratings)/2:]
 
 	fit := &ScaleFit{Weights: assumed, Unfitted: []string{}, Fitted: len(training), HeldOut: len(heldOut)}
+	// Where there are ratings, they decide what is playable.
+	for _, r := range ratings {
+		fit.Weights.Unplayable = max(fit.Weights.Unplayable, 2*milliseconds(r.Delay))
+	}
 	var free []weight
 	for _, f := range fit.Weights.fields() {
 		if slices.ContainsFunc(training, func(r Rating) bool { return f.condition(r.Conditions) != f.condition(training[0].Conditions) }) {
@@ -111,8 +115,8 @@ func minimize(free []weight, meanError func() float64, ratings int) {
 	}
 	problem := optimize.Problem{Func: cost, Grad: func(grad, x []float64) { fd.Gradient(grad, cost, x, nil) }}
 	best := make([]float64, len(free))
-	// A threshold above every rated delay has no slope to follow, so start from lower ones too.
-	for _, shift := range []float64{0, -1.5, -3} {
+	// A threshold above every rated delay has no slope to follow, and one far below them little, so start from several.
+	for _, shift := range []float64{0, -1.5, -3, 3} {
 		start := make([]float64, len(free))
 		start[0] = shift
 		// A line search that can go no further reports an error, along with the best point so far.

@@ -99,7 +99,9 @@ func TestBadWeightsAreRefused(t *testing.T) {
 		`{}`:                           "neither",
 		`{"qality": {}}`:               "qality",
 		`{"quality": {"weights": {}}}`: "delay_threshold_ms",
-		strings.Repeat(" ", 70_000):    "limit",
+		`{"quality": {"weights": {"delay_curve": "wavy", "delay_threshold_ms": 50, "loss_robustness": 10, "jitter": 2,
+		"delay": 1, "loss": 1, "client": 1, "server": 1, "experience": 1}}}`: "wavy",
+		strings.Repeat(" ", 70_000): "limit",
 	} {
 		path := filepath.Join(t.TempDir(), "weights.json")
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
@@ -124,4 +126,29 @@ func FuzzCalibration(f *testing.F) {
 			t.Errorf("got %+v, %v", scores, err)
 		}
 	})
+}
+
+// The scores are those of the release that wrote the file.
+func TestWeightsWithNoCurveOrUnplayableDelayKeepTheirScores(t *testing.T) {
+	c, err := LoadCalibration("testdata/eight-weights.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for ping, want := range map[time.Duration][2]float64{40 * ms: {4.172, 4.241}, 160 * ms: {2.692, 3.922}, time.Second: {1.542, 3.026}} {
+		conditions := Conditions{Delay: ping / 2, Loss: 0.01}
+		wantNear(t, "quality", c.Quality.Weights.MOS(conditions), want[0])
+		wantNear(t, "effort", c.Effort.Weights.MOS(conditions), want[1])
+	}
+	wantNear(t, "an unplayable delay", c.Effort.Weights.MOS(Conditions{Delay: 30 * time.Second}), 1)
+}
+
+func TestFitFollowsRatingsOfDelaysAssumedUnplayable(t *testing.T) {
+	var ratings []Rating
+	for i := range 40 {
+		ratings = append(ratings, Rating{Conditions{Delay: time.Duration(i%4) * time.Second}, 4.3 - 0.1*float64(i%4)})
+	}
+	got, err := Fit(Ratings{Quality: ratings}, assumed(t, Generic), 1)
+	if err != nil || got.Quality.RMSE > 0.1 {
+		t.Errorf("got %+v, %v", got.Quality, err)
+	}
 }

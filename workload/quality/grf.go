@@ -18,10 +18,11 @@ const (
 type Terms struct {
 	// Client is IGCD.
 	Client float64 `json:"client"`
-	// Delay, Jitter and Loss add up to IN.
+	// Delay, Jitter, Loss and Late add up to IN.
 	Delay  float64 `json:"delay"`
 	Jitter float64 `json:"jitter"`
 	Loss   float64 `json:"loss"`
+	Late   float64 `json:"late"`
 	// Server is IGS.
 	Server float64 `json:"server"`
 	// Experience is A, the only term that raises the rating.
@@ -30,23 +31,39 @@ type Terms struct {
 
 // GRF returns the Game Rating Factor, from 0 to 100.
 func (t Terms) GRF() float64 {
-	return min(max(unimpairedGRF-t.Client-t.Delay-t.Jitter-t.Loss-t.Server+t.Experience, 0), highestGRF)
+	return min(max(unimpairedGRF-t.Client-t.Delay-t.Jitter-t.Loss-t.Late-t.Server+t.Experience, 0), highestGRF)
 }
 
 // Terms returns what each of the conditions costs a player of this kind of game.
 func (w Weights) Terms(c Conditions) Terms {
-	delay := delayImpairment(milliseconds(c.Delay) / w.DelayThreshold)
+	delay := w.delayCost(milliseconds(c.Delay))
 	// A game hides jitter by holding messages back, so jitter costs what that much more delay would.
-	buffered := delayImpairment((milliseconds(c.Delay) + w.Jitter*milliseconds(c.Jitter)) / w.DelayThreshold)
-	return Terms{
+	buffered := w.delayCost(milliseconds(c.Delay) + w.Jitter*milliseconds(c.Jitter))
+	t := Terms{
 		Client:     w.Client * c.Client,
-		Delay:      w.Delay * delay,
-		Jitter:     w.Delay * (buffered - delay),
-		Loss:       w.Loss * lossImpairment(c, w.LossRobustness),
+		Delay:      delay,
+		Jitter:     buffered - delay,
+		Loss:       w.Loss*lossImpairment(c, w.LossRobustness) + breakdown(c.Loss),
 		Server:     w.Server * c.Server,
 		Experience: w.Experience * c.Experience,
 	}
+	// The late share of the game is rated 0, and the rest as the other conditions allow.
+	t.Late = c.Late * t.GRF()
+	return t
 }
+
+// delayCost is the rating points that a one-way delay in milliseconds takes.
+func (w Weights) delayCost(delay float64) float64 {
+	points := delayImpairment(delay / w.DelayThreshold)
+	if w.Curve == GModel {
+		points = gModelImpairment(delay - w.DelayThreshold)
+	}
+	return w.Delay*points + breakdown(delay/w.Unplayable)
+}
+
+// breakdown takes the whole scale as a condition goes from half of its unplayable level to all of it.
+// The E-model's impairments level off short of that, because people can still talk over a very bad line.
+func breakdown(share float64) float64 { return highestGRF * min(max(2*share-1, 0), 1) }
 
 // MOS returns the mean opinion score expected under the conditions.
 func (w Weights) MOS(c Conditions) float64 { return mosOf(w.Terms(c).GRF()) }
@@ -82,6 +99,12 @@ func mosOf(grf float64) float64 {
 	}
 	// The cubic dips just under 1 for ratings below 6.5.
 	return max(1, 1+0.035*grf+7e-6*grf*(grf-60)*(100-grf))
+}
+
+// grfOf undoes mosOf for scores from 1 to 4.5, by the trigonometric solution of its cubic.
+func grfOf(mos float64) float64 {
+	angle := math.Atan2(15*math.Sqrt(-903522+1113960*mos-202500*mos*mos), 18566-6750*mos) / 3
+	return 20.0 / 3 * (8 - math.Sqrt(226)*math.Cos(angle+math.Pi/3))
 }
 
 // satisfaction returns the band of the paper's Table 1 that a Game Rating Factor falls in.

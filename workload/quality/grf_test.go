@@ -1,6 +1,7 @@
 package quality
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -88,5 +89,29 @@ func TestDelayHurtsMoreFromTradingToPvP(t *testing.T) {
 			t.Errorf("%s scores %.2f, and the category before it %.2f", category, mos, before)
 		}
 		before = mos
+	}
+}
+
+func TestAnUnplayableNetworkScoresOne(t *testing.T) {
+	for _, category := range Categories() {
+		for _, c := range []Conditions{{Delay: 4 * time.Second}, {Jitter: 2 * time.Second}, {Loss: 1}, {Late: 1}} {
+			c.Experience = maxExperience
+			wantNear(t, fmt.Sprintf("%s at %+v", category, c), assumed(t, category).MOS(c), 1)
+		}
+	}
+}
+
+func TestLateMessagesTakeTheirShareOfTheRating(t *testing.T) {
+	wantNear(t, "GRF", assumed(t, Generic).Terms(Conditions{Loss: 0.05, Late: 0.25}).GRF(), 0.75*(90-19))
+}
+
+func TestShootersFollowTheGModel(t *testing.T) {
+	for delay := time.Duration(0); delay < 2*time.Second; delay += 5 * ms {
+		for _, jitter := range []time.Duration{0, 5 * ms, 40 * ms} {
+			c := Conditions{Delay: delay, Jitter: jitter}
+			if got, want := assumed(t, Shooter).MOS(c), gModelMOS(c); !(math.Abs(got-want) <= 0.035) {
+				t.Fatalf("%+v scores %.3f, and by the G-model %.3f", c, got, want)
+			}
+		}
 	}
 }
