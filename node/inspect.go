@@ -14,6 +14,18 @@ const maxInspections = 5
 type observer struct {
 	second time.Duration
 	asked  int
+	report Report
+}
+
+// Report returns what the application adds to one observer's next snapshot. It may call the Node.
+type Report func() []byte
+
+// SetReports has each observer's snapshots carry a Report that newReport makes for it. newReport must not call
+// the Node. A report that does not fit the snapshot's 64 KiB is left out.
+func (n *Node) SetReports(newReport func() Report) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.newReport = newReport
 }
 
 func (n *Node) inspect(l *transport.Link, msg []byte) {
@@ -24,18 +36,27 @@ func (n *Node) inspect(l *transport.Link, msg []byte) {
 		return
 	}
 	if second := n.clock.now().Truncate(time.Second); second != o.second {
-		*o = observer{second: second}
+		*o = observer{second: second, report: o.report}
 	}
 	if o.asked++; o.asked > maxInspections {
 		return
 	}
+	if o.report == nil && n.newReport != nil {
+		o.report = n.newReport()
+	}
+	report := o.report
 	time.AfterFunc(request.After, func() {
+		var reported []byte
+		if report != nil {
+			reported = report()
+		}
 		sent := n.transport.Stats().SentBytes
 		n.mu.Lock()
 		defer n.mu.Unlock()
 		if !n.closed {
 			snapshot := n.snapshot(l)
 			snapshot.Serial, snapshot.SentBytes = request.Serial, sent
+			snapshot.Report = reported
 			l.Send(wire.AppendSnapshot(nil, &snapshot), true)
 		}
 	})

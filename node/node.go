@@ -49,6 +49,7 @@ type Node struct {
 	joining       joining
 	meta          map[string]string
 	recentLatency time.Duration
+	newReport     func() Report
 }
 
 // Start listens and returns at once. The node joins in the background; WaitReady says when it has.

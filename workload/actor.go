@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -31,6 +33,8 @@ type actor struct {
 	audience audience
 	tallies  Tallies
 	recent   recent
+	// journal is nil unless somebody takes it.
+	journal *Journal
 }
 
 func newActor(c *Cast, rng *rand.Rand, now time.Duration) *actor {
@@ -63,19 +67,21 @@ func (a *actor) stayInProgress() (chosen time.Duration) {
 	return chosen
 }
 
-func (a *actor) advance(now time.Duration, avatar Avatar) (next time.Duration) {
-	a.speak(now, avatar)
+func (a *actor) advance(now time.Duration, avatar Avatar) (next time.Duration, err error) {
+	err = a.speak(now, avatar)
 	if now >= a.until {
 		a.changeCategory(now)
 	}
 	if !a.announced {
 		a.announced = true
-		avatar.SetActivity(a.category().Name)
+		if refusal := avatar.SetActivity(a.category().Name); refusal != nil {
+			err = errors.Join(err, fmt.Errorf("show the activity: %w", refusal))
+		}
 	}
 	if a.walker != nil {
 		a.walker.reviewParty(now, &a.audience)
 	}
-	return min(a.client.due, a.server.due)
+	return min(a.client.due, a.server.due), err
 }
 
 func (a *actor) changeCategory(now time.Duration) {
@@ -125,6 +131,10 @@ func (a *actor) receive(now time.Duration, m Message) {
 		from.hear(h, &got)
 	}
 	s := a.repertoire.subject(h)
-	a.tallies.of(s).receive(got)
+	got.late = IsLate(got.latency, s.deadline)
+	a.tallies.of(s.name).receive(got)
 	a.recent.add(now, s, got)
+	if a.journal != nil && got.order != duplicate {
+		a.journal.Copies = append(a.journal.Copies, Copy{m.From, h.number(), got.latency, got.jitter})
+	}
 }

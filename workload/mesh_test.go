@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"errors"
 	"slices"
 	"testing"
 	"time"
@@ -52,7 +53,8 @@ type recorder struct {
 	moves      []geom.Motion
 	sent       []sent
 	activities []string
-	refusal    error
+	// refusal is its answer to a send, and err what play was told.
+	refusal, err error
 }
 
 func (r *recorder) Move(pos, vel geom.Point) error {
@@ -74,12 +76,17 @@ func (r *recorder) Send(to [32]byte, data []byte, reliable bool) error {
 	return r.refusal
 }
 
-func (r *recorder) SetActivity(name string) { r.activities = append(r.activities, name) }
+func (r *recorder) SetActivity(name string) error {
+	r.activities = append(r.activities, name)
+	return nil
+}
 
 // play calls the player exactly when it asks, for a length of time.
 func (r *recorder) play(p *Player, length time.Duration) *recorder {
 	for end := r.now + length; r.now < end; {
-		r.now = p.Advance(r.now, r)
+		var err error
+		r.now, err = p.Advance(r.now, r)
+		r.err = errors.Join(r.err, err)
 	}
 	return r
 }
@@ -119,7 +126,9 @@ func (m *idealMesh) run(length time.Duration) {
 			n.look()
 		}
 		for _, n := range m.nodes {
-			n.player.Advance(m.now, n)
+			if _, err := n.player.Advance(m.now, n); err != nil {
+				panic(err)
+			}
 		}
 	}
 }
@@ -151,7 +160,7 @@ func (n *idealNode) look() {
 }
 
 func (n *idealNode) Move(_, _ geom.Point) error { return nil }
-func (n *idealNode) SetActivity(string)         {}
+func (n *idealNode) SetActivity(string) error   { return nil }
 
 func (n *idealNode) Broadcast(data []byte, reliable bool) (int, error) {
 	for _, other := range n.view {

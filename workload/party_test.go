@@ -78,11 +78,11 @@ func TestPartiesThatAreTooSmallJoinUp(t *testing.T) {
 func TestEveryReliableMessageOfAnIdealMeshIsCountedOnce(t *testing.T) {
 	mesh := newIdealMesh(t, testSpec("mmorpg"), 60)
 	mesh.run(time.Minute)
-	summaries := mesh.takeTallies().Summaries()
-	if len(summaries) < 5 {
-		t.Errorf("60 players played only %d categories", len(summaries))
+	tallies := mesh.takeTallies()
+	if len(tallies) < 5 {
+		t.Errorf("60 players played only %d categories", len(tallies))
 	}
-	for name, s := range summaries {
+	for name, s := range tallies {
 		if s.CopiesReceived != s.CopiesSent || s.Duplicates+s.OutOfOrder+s.Skipped+s.Lost+s.Late != 0 {
 			t.Errorf("%s: %+v", name, s.Counts)
 		}

@@ -51,7 +51,7 @@ func (in *inbound) follow(sequence uint16, got *arrival) {
 // arrival is one received message, measured.
 type arrival struct {
 	bytes           int
-	reliable        bool
+	reliable, late  bool
 	latency, jitter time.Duration
 	order           order
 	// missed is what the node says was lost before it; skipped is the gap in the sender's own numbers.

@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/quon/quon/geom"
@@ -19,7 +21,7 @@ type Avatar interface {
 	// Broadcast sends to everyone in view, and says to how many.
 	Broadcast(data []byte, reliable bool) (copies int, err error)
 	Send(to [32]byte, data []byte, reliable bool) error
-	SetActivity(string)
+	SetActivity(string) error
 }
 
 // Message is a game payload that the Player's node received.
@@ -48,20 +50,32 @@ func (p *Player) Motion(now time.Duration) geom.Motion { return p.mover.At(now) 
 
 // Advance moves the avatar six times a second and sends what is due. It returns when to call again, which
 // is after now. Schedules are absolute: a late call sends what it missed and shifts nothing that follows.
-func (p *Player) Advance(now time.Duration, a Avatar) (next time.Duration) {
+// An error is the avatar's. The player has done all the rest, and can play on.
+func (p *Player) Advance(now time.Duration, a Avatar) (next time.Duration, err error) {
 	p.advanced = now
 	if now >= p.nextMove {
 		p.nextMove = p.moveAfter(now)
-		if !p.suspended {
-			m := p.mover.At(now)
-			// Movers stay inside the world, so only a closed node refuses, and its owner knows of that.
-			_ = a.Move(m.Pos, m.Vel)
-		}
+		err = p.move(now, a)
 	}
 	if p.actor == nil {
-		return p.nextMove
+		return p.nextMove, err
 	}
-	return min(p.nextMove, p.actor.advance(now, a))
+	next, actErr := p.actor.advance(now, a)
+	return min(p.nextMove, next), errors.Join(err, actErr)
+}
+
+func (p *Player) move(now time.Duration, a Avatar) error {
+	if p.suspended {
+		return nil
+	}
+	m := p.mover.At(now)
+	if err := a.Move(m.Pos, m.Vel); err != nil {
+		return fmt.Errorf("move: %w", err)
+	}
+	if p.actor != nil && p.actor.journal != nil {
+		p.actor.journal.Moves = append(p.actor.journal.Moves, Move{now, m})
+	}
+	return nil
 }
 
 // moveAfter counts from the first move, because a sixth of a second is no whole number of nanoseconds.
@@ -164,9 +178,9 @@ func (p *Player) TakeTallies() Tallies {
 	return taken
 }
 
-// LiveMOS returns the mean opinion score of about the last ten seconds, for each category heard lately.
-// Taking the tallies does not disturb it.
-func (p *Player) LiveMOS(now time.Duration) map[string]float64 {
+// EstimatedMOS returns the uncalibrated mean opinion score of about the last ten seconds, for each category heard
+// lately. It knows nothing of players that the node misses. Taking the tallies does not disturb it.
+func (p *Player) EstimatedMOS(now time.Duration) map[string]float64 {
 	if p.actor == nil {
 		return nil
 	}

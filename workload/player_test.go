@@ -198,7 +198,7 @@ func BenchmarkPlayerSecond(b *testing.B) {
 			var now, end time.Duration
 			for b.Loop() {
 				for end += time.Second; now < end; {
-					now = p.Advance(now, avatar)
+					now, _ = p.Advance(now, avatar)
 				}
 			}
 		})

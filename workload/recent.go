@@ -3,6 +3,8 @@ package workload
 import (
 	"math"
 	"time"
+
+	"github.com/quon/quon/workload/quality"
 )
 
 const (
@@ -27,7 +29,7 @@ func (r *recent) add(now time.Duration, s *subject, got arrival) {
 	}
 	f := r.of(s)
 	kept := math.Exp(-float64(max(now-f.heard, 0)) / float64(memory))
-	f.sums = sums{kept * f.sums.received, kept * f.sums.lost, kept * f.sums.latency, kept * f.sums.jitter}
+	f.sums.scale(kept)
 	f.sums.add(got)
 	f.heard = now
 }
@@ -50,4 +52,27 @@ func (r recent) scores(now time.Duration) map[string]float64 {
 		}
 	}
 	return scores
+}
+
+// sums are what the quality of received messages follows from. Times are seconds.
+type sums struct{ received, lost, late, latency, jitter float64 }
+
+func (s *sums) scale(k float64) {
+	*s = sums{k * s.received, k * s.lost, k * s.late, k * s.latency, k * s.jitter}
+}
+
+func (s *sums) add(got arrival) {
+	s.received++
+	s.lost += float64(got.missed)
+	s.latency += got.latency.Seconds()
+	s.jitter += got.jitter.Seconds()
+	if got.late {
+		s.late++
+	}
+}
+
+// conditions needs at least one message.
+func (s *sums) conditions() quality.Conditions {
+	mean := func(seconds float64) time.Duration { return time.Duration(seconds/s.received*1e9 + 0.5) }
+	return quality.Conditions{Delay: mean(s.latency), Jitter: mean(s.jitter), Loss: s.lost / (s.received + s.lost), Late: s.late / s.received}
 }

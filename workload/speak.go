@@ -1,9 +1,14 @@
 package workload
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
+	"github.com/quon/quon/node/overlay"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/workload/traffic"
 )
@@ -45,18 +50,19 @@ func (f *flow) take(now time.Duration) (size int, due bool) {
 	return size, true
 }
 
-// speak sends every action that is due.
-func (a *actor) speak(now time.Duration, avatar Avatar) {
+// speak sends every action that is due, and returns the first failure.
+func (a *actor) speak(now time.Duration, avatar Avatar) (err error) {
 	for size, due := a.client.take(now); due; size, due = a.client.take(now) {
-		a.act(size, 0, avatar)
+		err = cmp.Or(err, a.act(now, size, 0, avatar))
 	}
 	for size, due := a.server.take(now); due; size, due = a.server.take(now) {
-		a.act(size, fromHost, avatar)
+		err = cmp.Or(err, a.act(now, size, fromHost, avatar))
 	}
+	return err
 }
 
 // act sends one action, in equal parts if it is too long for one message.
-func (a *actor) act(size int, origin flags, avatar Avatar) {
+func (a *actor) act(now time.Duration, size int, origin flags, avatar Avatar) (err error) {
 	c := a.category()
 	h, limit := header{flags: origin, tag: c.tag}, wire.MaxUnreliable
 	if c.Reliable {
@@ -65,7 +71,8 @@ func (a *actor) act(size int, origin flags, avatar Avatar) {
 	if a.walker != nil {
 		h.place = a.walker.party.place
 	}
-	tally := a.tallies.of(a.repertoire.subject(h))
+	category := Category{a.repertoire.subject(h).name, c.Deadline, c.Reliable}
+	tally := a.tallies.of(category.Name)
 	tally.Actions++
 	for parts := (size + limit - 1) / limit; parts > 0; parts-- {
 		part, length := h, size/parts
@@ -76,22 +83,46 @@ func (a *actor) act(size int, origin flags, avatar Avatar) {
 		a.sequences[h.stream()]++
 		part.sequence = a.sequences[h.stream()]
 		a.payload = part.appendPayload(a.payload[:0], length)
-		tally.Messages++
-		tally.Bytes += uint64(len(a.payload))
+		send := Send{At: now, Number: part.number(), Category: category, Bytes: len(a.payload)}
 		if origin == fromHost {
-			a.sendToMembers(avatar, c.Reliable, tally)
-		} else {
-			tally.countCopies(avatar.Broadcast(a.payload, c.Reliable))
+			send.Match = &Match{a.audience.seats, slices.Clone(a.audience.members())}
 		}
+		err = cmp.Or(err, a.send(&send, avatar, tally))
 	}
+	return err
 }
 
-func (a *actor) sendToMembers(avatar Avatar, reliable bool, tally *Tally) {
-	for _, member := range a.audience.members() {
-		if err := avatar.Send(member, a.payload, reliable); err != nil {
-			tally.Refused++
-		} else {
-			tally.CopiesSent++
+// send gives the payload to the avatar, and counts it.
+func (a *actor) send(s *Send, avatar Avatar, tally *Tally) (err error) {
+	if s.Match == nil {
+		s.Copies, err = avatar.Broadcast(a.payload, s.Category.Reliable)
+		err = tally.countRefusal(err)
+	} else {
+		for _, member := range s.Match.Members {
+			refusal := avatar.Send(member, a.payload, s.Category.Reliable)
+			if refusal == nil {
+				s.Copies++
+			}
+			err = cmp.Or(err, tally.countRefusal(refusal))
 		}
 	}
+	tally.Messages++
+	tally.Bytes += uint64(s.Bytes)
+	tally.CopiesSent += uint64(s.Copies)
+	if a.journal != nil {
+		a.journal.Sends = append(a.journal.Sends, *s)
+	}
+	return err
+}
+
+// countRefusal returns the error of a send, unless the network is to blame: that copy is just not delivered.
+func (c *Counts) countRefusal(err error) error {
+	if err == nil {
+		return nil
+	}
+	c.Refused++
+	if errors.Is(err, overlay.ErrBacklog) || errors.Is(err, overlay.ErrNotNeighbor) {
+		return nil
+	}
+	return fmt.Errorf("send: %w", err)
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/overlay"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/workload/traffic"
 	"github.com/quon/quon/workload/traffic/series"
@@ -50,7 +52,9 @@ func TestLateCallsDoNotShiftTheSchedule(t *testing.T) {
 	punctual := new(recorder).play(cast.Player(0, 1, 0), 10*time.Second)
 	p, late := cast.Player(0, 1, 0), new(recorder)
 	for ; late.now < 9*time.Second; late.now += 700 * time.Millisecond {
-		p.Advance(late.now, late)
+		if _, err := p.Advance(late.now, late); err != nil {
+			t.Fatal(err)
+		}
 	}
 	late.play(p, 10*time.Second-late.now)
 	if len(late.sent) != len(punctual.sent) || late.sent[len(late.sent)-1].at != punctual.sent[len(late.sent)-1].at {
@@ -60,7 +64,7 @@ func TestLateCallsDoNotShiftTheSchedule(t *testing.T) {
 
 func TestPlayerThatSleptDoesNotFlood(t *testing.T) {
 	p, r := newTestCast(t, testSpec("quake3")).Player(0, 1, 0), &recorder{now: unixNow}
-	if next := p.Advance(r.now, r); next <= r.now || len(r.sent) > 2 || len(r.moves) != 1 {
+	if next, err := p.Advance(r.now, r); err != nil || next <= r.now || len(r.sent) > 2 || len(r.moves) != 1 {
 		t.Errorf("sent %d messages and %d moves, and is next due in %v", len(r.sent), len(r.moves), next-r.now)
 	}
 }
@@ -141,11 +145,36 @@ func TestProfileWithOnlyAServerSideNeedsAMatch(t *testing.T) {
 	}
 }
 
-func TestRefusedSendsAreCounted(t *testing.T) {
-	p := newTestCast(t, testSpec("quake3")).Player(0, 1, 0)
-	(&recorder{refusal: errors.New("closed")}).play(p, time.Second)
-	if got := p.TakeTallies()["quake3"]; got.Refused == 0 || got.Refused != got.Messages || got.CopiesSent != 0 {
-		t.Errorf("%+v", got.Counts)
+func TestRefusedSendsAreCountedAndAreErrorsUnlessTheNetworkIsToBlame(t *testing.T) {
+	for refusal, isError := range map[error]bool{overlay.ErrTooLarge: true, overlay.ErrBacklog: false, overlay.ErrNotNeighbor: false} {
+		p := newTestCast(t, testSpec("quake3")).Player(0, 1, 0)
+		p.Enter([32]byte{1})
+		if err := p.Host(0, 2); err != nil {
+			t.Fatal(err)
+		}
+		if r := (&recorder{refusal: refusal}).play(p, time.Second); errors.Is(r.err, refusal) != isError {
+			t.Errorf("%v: the player returned %v", refusal, r.err)
+		}
+		for name, got := range p.TakeTallies() {
+			if got.Refused == 0 || got.Refused != got.Messages || got.CopiesSent != 0 {
+				t.Errorf("%v: %s has %+v", refusal, name, got.Counts)
+			}
+		}
+	}
+}
+
+var errStuck, errNameless = errors.New("stuck"), errors.New("nameless")
+
+type stubbornAvatar struct{ recorder }
+
+func (*stubbornAvatar) Move(_, _ geom.Point) error { return errStuck }
+func (*stubbornAvatar) SetActivity(string) error   { return errNameless }
+
+func TestARefusedMoveOrActivityIsAnErrorAndThePlayGoesOn(t *testing.T) {
+	p, avatar := newTestCast(t, testSpec("quake3")).Player(0, 1, 0), new(stubbornAvatar)
+	next, err := p.Advance(time.Second, avatar)
+	if !errors.Is(err, errStuck) || !errors.Is(err, errNameless) || next <= time.Second || len(avatar.sent) == 0 {
+		t.Errorf("returned %v and %v, and sent %d messages", next, err, len(avatar.sent))
 	}
 }
 

@@ -30,14 +30,14 @@ func (l *listener) hear(sequence int, m Message) {
 	l.Receive(l.now, m)
 }
 
-func (l *listener) summary() Summary { return l.TakeTallies()["pvp"].Summary() }
+func (l *listener) counts() Counts { return l.TakeTallies()["pvp"].Counts }
 
 func TestReliableMessagesThatRepeatOvertakeOrVanishAreCounted(t *testing.T) {
 	l := newListener(t)
 	for _, sequence := range []int{65534, 65535, 0, 0, 2, 1, 1, 3, 7} {
 		l.hear(sequence, Message{Reliable: true})
 	}
-	if got, want := l.summary().Counts, (Counts{CopiesReceived: 7, BytesReceived: 7 * 35, Duplicates: 2, OutOfOrder: 1, Skipped: 4}); got != want {
+	if got, want := l.counts(), (Counts{CopiesReceived: 7, BytesReceived: 7 * 35, Duplicates: 2, OutOfOrder: 1, Skipped: 4}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -47,24 +47,25 @@ func TestLossIsWhatTheNodeMissedNotTimeOutOfView(t *testing.T) {
 	l.hear(1, Message{})
 	l.hear(3, Message{Missed: 1})
 	l.hear(50, Message{})
-	if got := l.summary(); got.Lost != 1 || got.Loss != 0.25 || got.OutOfOrder+got.Skipped != 0 {
+	if got := l.counts(); got.Lost != 1 || got.OutOfOrder+got.Skipped != 0 {
 		t.Errorf("%+v", got)
 	}
 }
 
 func TestLatencyJitterAndDeadlines(t *testing.T) {
 	l := newListener(t)
+	l.TakeJournal(l.now)
 	const messages = 1000
 	for i := range messages {
 		l.hear(i, Message{Latency: time.Duration(140+20*(i%2)) * time.Millisecond})
 	}
 	// Each step is 20 ms, so RFC 3550's estimate after n of them is 20 ms (1 - (15/16)^n).
-	wantJitter := 0.020 * (1 - 16.0/messages)
-	got := l.summary()
-	near := func(got, want float64) bool { return math.Abs(got/want-1) < 0.05 }
-	if got.Latency.Mean != 0.15 || !near(got.Latency.P50, 0.14) || !near(got.Latency.P99, 0.16) ||
-		math.Abs(got.Jitter-wantJitter) > 1e-6 || got.LateShare != 0.5 || got.MOS < 3 || got.MOS > 4 {
-		t.Errorf("%+v", got)
+	copies := l.TakeJournal(l.now).Copies
+	if got := copies[16].Jitter.Seconds(); math.Abs(got-0.020*(1-math.Pow(15.0/16, 16))) > 1e-6 || copies[16].Latency != 140*time.Millisecond {
+		t.Errorf("the 17th copy is %+v", copies[16])
+	}
+	if late, mos := l.counts().Late, l.EstimatedMOS(l.now)["pvp"]; late != messages/2 || mos > 2 {
+		t.Errorf("%d were late, and the score is %.2f", late, mos)
 	}
 }
 
@@ -78,12 +79,12 @@ func TestMergedTalliesEqualOneThatSawEverything(t *testing.T) {
 			merged.Merge(pieces.TakeTallies())
 		}
 	}
-	if got, want := merged.Summaries(), whole.TakeTallies().Summaries(); !reflect.DeepEqual(got, want) || got["pvp"].Lost != 99 {
+	if got, want := merged, whole.TakeTallies(); !reflect.DeepEqual(got, want) || got["pvp"].Lost != 99 {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 
-func TestLiveMOSFollowsTheNetworkAndEndsInSilence(t *testing.T) {
+func TestEstimatedMOSFollowsTheNetworkAndEndsInSilence(t *testing.T) {
 	l, sequence := newListener(t), 0
 	aMinuteAt := func(latency time.Duration) float64 {
 		for range 600 {
@@ -91,12 +92,12 @@ func TestLiveMOSFollowsTheNetworkAndEndsInSilence(t *testing.T) {
 			l.hear(sequence, Message{Latency: latency})
 		}
 		l.TakeTallies()
-		return l.LiveMOS(l.now)["pvp"]
+		return l.EstimatedMOS(l.now)["pvp"]
 	}
 	if good, bad, mended := aMinuteAt(time.Millisecond), aMinuteAt(time.Second), aMinuteAt(time.Millisecond); good < 4.3 || bad > 2.5 || mended < 4.3 {
 		t.Errorf("MOS went from %.2f to %.2f to %.2f", good, bad, mended)
 	}
-	if scores := l.LiveMOS(l.now + time.Minute); len(scores) > 0 {
+	if scores := l.EstimatedMOS(l.now + time.Minute); len(scores) > 0 {
 		t.Errorf("after a silent minute the scores are %v", scores)
 	}
 }
@@ -107,12 +108,12 @@ func TestOnlyBotsAreTallied(t *testing.T) {
 		l.Receive(l.now, Message{Data: []byte(data)})
 	}
 	if got := l.TakeTallies(); len(got) > 0 {
-		t.Errorf("strangers' payloads gave %v", got.Summaries())
+		t.Errorf("strangers' payloads gave %v", got)
 	}
 	for _, m := range new(recorder).play(newTestCast(t, testSpec("quake3")).Player(0, 1, 0), time.Second).sent {
 		l.Receive(l.now, Message{From: [32]byte{9}, Data: m.data})
 	}
-	if got := l.TakeTallies().Summaries(); len(got) != 1 || got["other-profiles"].CopiesReceived < 50 {
+	if got := l.TakeTallies(); len(got) != 1 || got["other-profiles"].CopiesReceived < 50 {
 		t.Errorf("a bot of another profile gave %v", got)
 	}
 }

@@ -21,12 +21,25 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Over 1% of nodes miss someone inside their area of interest.
+      - alert: DeliveryLow
+        expr: min by (job) (avg_over_time(quon_mesh_delivery_ratio[1m])) < 0.9
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: Over 10% of a category's game messages do not reach the players in their sender's area of interest.
       - alert: NodeNotJoined
         expr: quon_ready == 0
         for: 1m
         labels: {severity: warning}
         annotations:
           summary: Player {{ $labels.player }} of {{ $labels.instance }} has not joined. Its log says why.
+      # A node stays ready when it loses its last neighbour. The only node of a mesh has none to lose.
+      - alert: NodeIsolated
+        expr: quon_connected == 0 and quon_ready == 1 and on () count(quon_ready) > 1
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: Player {{ $labels.player }} of {{ $labels.instance }} has joined, but has no neighbour.
       - alert: NodeDown
         expr: up{job="node"} == 0
         for: 1m

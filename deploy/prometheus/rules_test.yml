@@ -107,3 +107,42 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, job: node}
             exp_annotations: {summary: Over 1% of updates take more than 500 ms. The network is slow or the hosts are short of CPU.}
+
+  - name: one category that loses its messages fires
+    interval: 10s
+    input_series:
+      - {series: 'quon_mesh_delivery_ratio{job="observer",category="trading"}', values: 1x30}
+      - {series: 'quon_mesh_delivery_ratio{job="observer",category="pvp"}', values: 1x6 0.5x23}
+    alert_rule_test:
+      - {eval_time: 3m, alertname: DeliveryLow}
+      - eval_time: 4m
+        alertname: DeliveryLow
+        exp_alerts:
+          - exp_labels: {severity: warning, job: observer}
+            exp_annotations: {summary: "Over 10% of a category's game messages do not reach the players in their sender's area of interest."}
+
+  - name: a ready node with no neighbour fires, unless it is the only node
+    interval: 1m
+    input_series:
+      - {series: 'quon_ready{instance="a",player="0"}', values: 1x6}
+      - {series: 'quon_connected{instance="a",player="0"}', values: 0x6}
+      - {series: 'quon_ready{instance="b",player="0"}', values: _x4 1x2}
+    alert_rule_test:
+      - {eval_time: 3m, alertname: NodeIsolated}
+      - eval_time: 6m
+        alertname: NodeIsolated
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, player: "0"}
+            exp_annotations: {summary: "Player 0 of a has joined, but has no neighbour."}
+
+  - name: payload leaves out a player that has gone
+    interval: 10s
+    input_series:
+      - {series: 'quon_sent_payload_bytes_total{job="node",player="0",kind="game"}', values: 0+1000x12}
+      - {series: 'quon_sent_payload_bytes_total{job="node",player="1",kind="game"}', values: 0+10x9 stale}
+      - {series: 'quon_ready{job="node",player="0"}', values: 1x12}
+      - {series: 'quon_ready{job="node",player="1"}', values: 1x9 stale}
+    promql_expr_test:
+      - expr: job_kind:quon_sent_payload_bytes:mean_rate1m
+        eval_time: 2m
+        exp_samples: [{labels: 'job_kind:quon_sent_payload_bytes:mean_rate1m{job="node",kind="game"}', value: 100}]

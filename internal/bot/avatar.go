@@ -18,12 +18,11 @@ func (a avatar) Send(to [32]byte, data []byte, reliable bool) error {
 	return a.Node.Send(to, data, delivery(reliable))
 }
 
-func (a avatar) SetActivity(activity string) {
+func (a avatar) SetActivity(activity string) error {
 	meta := map[string]string{}
 	maps.Copy(meta, a.Meta())
 	meta[workload.ActivityKey] = activity
-	// If the owner's own metadata leaves no room, that matters more than the label.
-	_ = a.SetMeta(meta)
+	return a.SetMeta(meta)
 }
 
 func delivery(reliable bool) node.Delivery {

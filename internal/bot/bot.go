@@ -2,13 +2,19 @@
 package bot
 
 import (
+	"cmp"
 	"sync"
 	"time"
+
+	"go.uber.org/zap"
 
 	"github.com/quon/quon/node"
 	"github.com/quon/quon/node/overlay"
 	"github.com/quon/quon/workload"
 )
+
+// logEvery keeps an error that comes with every move from flooding the log.
+const logEvery = 10 * time.Second
 
 // Clock returns the time since the epoch that all players of a mesh share. It never runs backwards.
 type Clock func() time.Duration
@@ -27,10 +33,14 @@ type Bot struct {
 	clock  Clock
 
 	// mu guards the player and all below.
-	mu      sync.Mutex
-	player  *workload.Player
-	timer   *time.Timer
-	stopped bool
+	mu       sync.Mutex
+	player   *workload.Player
+	timer    *time.Timer
+	stopped  bool
+	journals journals
+	// err is the first error of the play, and quietUntil when the log may have another.
+	err        error
+	quietUntil time.Duration
 }
 
 // Start plays until Stop. From here on, use the player only through With.
@@ -38,6 +48,7 @@ func Start(n *node.Node, player *workload.Player, clock Clock) *Bot {
 	b := &Bot{avatar: avatar{n}, events: n.Events(), clock: clock, player: player}
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	n.SetReports(b.newReport)
 	b.timer = time.AfterFunc(0, b.act)
 	return b
 }
@@ -56,8 +67,15 @@ func (b *Bot) Stop() {
 	defer b.mu.Unlock()
 	b.stopped = true
 	b.timer.Stop()
-	b.listen(b.clock())
+	b.takeJournal()
 	b.events.Close()
+}
+
+// Err returns the first thing that the node would not do for the player. The bot logs such errors, and plays on.
+func (b *Bot) Err() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.err
 }
 
 func (b *Bot) act() {
@@ -68,7 +86,14 @@ func (b *Bot) act() {
 	}
 	now := b.clock()
 	b.listen(now)
-	b.timer.Reset(b.player.Advance(now, b.avatar) - b.clock())
+	b.journals.dropIfUnread(b.player, now)
+	next, err := b.player.Advance(now, b.avatar)
+	b.timer.Reset(next - b.clock())
+	b.err = cmp.Or(b.err, err)
+	if err != nil && now >= b.quietUntil {
+		b.quietUntil = now + logEvery
+		b.avatar.Logger().Warn("the node refused its bot", zap.Error(err))
+	}
 }
 
 // listen may be a sixth of a second behind. No figure suffers, because the node timed each message as it arrived.

@@ -117,7 +117,7 @@ func TestManualListsExactlyTheMetricsThatAreExported(t *testing.T) {
 	c := standing(10, 10)
 	c.Count, c.Traffic = 2, "quake3"
 	r := start(t, c)
-	eventually(t, "game traffic being scored", func() bool { return r.ready() && sum(t, r, "quon_player_mos") > 0 })
+	eventually(t, "game traffic being scored", func() bool { return r.ready() && sum(t, r, "quon_player_mos_estimate") > 0 })
 	manual, err := os.ReadFile("../../docs/metrics.md")
 	if err != nil {
 		t.Fatal(err)

@@ -18,11 +18,13 @@ var gameCounters = []struct {
 		func(c workload.Counts) uint64 { return c.Bytes }},
 	{"quon_game_sent_copies_total", "Game messages sent, counted once for each neighbour that they went to.",
 		func(c workload.Counts) uint64 { return c.CopiesSent }},
+	{"quon_game_refused_messages_total", "Sends of game messages that the bot's own node turned down.",
+		func(c workload.Counts) uint64 { return c.Refused }},
 	{"quon_game_received_messages_total", "Game messages received from other bots.",
 		func(c workload.Counts) uint64 { return c.CopiesReceived }},
 	{"quon_game_late_messages_total", "Game messages received after their category's deadline.",
 		func(c workload.Counts) uint64 { return c.Late }},
-	{"quon_game_lost_messages_total", "Unreliable game messages that never arrived.",
+	{"quon_game_lost_messages_total", "Unreliable game messages that a later one from the same bot showed to be missing.",
 		func(c workload.Counts) uint64 { return c.Lost }},
 }
 
@@ -41,8 +43,10 @@ func newGameCollector(s *seat, labels prometheus.Labels) *gameCollector {
 	c := &gameCollector{
 		seat:     s,
 		activity: byCategory("quon_player_activity", "1 for the action category that the bot is in."),
-		mos:      byCategory("quon_player_mos", "Mean opinion score, from 1 to 5, of about the last ten seconds of each category heard."),
-		rejoins:  prometheus.NewDesc("quon_player_rejoins_total", "Times that the bot's play time ended and it came back as a new player.", nil, labels),
+		mos: prometheus.NewDesc("quon_player_mos_estimate",
+			"Uncalibrated mean opinion score, from 1 to 5, of what the bot heard in about ten seconds. It cannot count players that it misses.",
+			[]string{"category", "calibrated"}, labels),
+		rejoins: prometheus.NewDesc("quon_player_rejoins_total", "Times that the bot's play time ended and it came back as a new player.", nil, labels),
 	}
 	for _, counter := range gameCounters {
 		c.counters = append(c.counters, byCategory(counter.name, counter.help))
@@ -77,8 +81,8 @@ func (c *gameCollector) read() (all []prometheus.Metric) {
 			if activity := p.Activity(); activity != "" {
 				add(c.activity, prometheus.GaugeValue, 1, activity)
 			}
-			for category, score := range p.LiveMOS(now) {
-				add(c.mos, prometheus.GaugeValue, score, category)
+			for category, score := range p.EstimatedMOS(now) {
+				add(c.mos, prometheus.GaugeValue, score, category, "false")
 			}
 		})
 	}

@@ -48,7 +48,7 @@ type Birth struct {
 	Seeds []Node
 }
 
-// Node is a running player. Only ID and Counters are called after Stop.
+// Node is a running player. Only ID, Counters, TakeJournal and Err are called after Stop.
 type Node interface {
 	ID() wire.ID
 	Ready() bool
@@ -56,6 +56,10 @@ type Node interface {
 	Look(at time.Duration, view *truth.View)
 	Counters() Counters
 	TakeTallies() workload.Tallies
+	// TakeJournal returns the player's journal since its start or the last call, up to now or to its Stop.
+	TakeJournal() *workload.Journal
+	// Err returns the first error of the player's Advance.
+	Err() error
 	Teleport(to geom.Point)
 	Stop(gracefully bool)
 }
@@ -87,6 +91,10 @@ func (c *Counters) addSince(before, after Counters) {
 	c.Messages += after.Messages - before.Messages
 	c.PayloadBytes += after.PayloadBytes - before.PayloadBytes
 	c.Dials += after.Dials - before.Dials
+}
+
+// addEstimateSince adds what a node believed of its awareness between two readings.
+func (c *Counters) addEstimateSince(before, after Counters) {
 	c.ReadyTime += after.ReadyTime - before.ReadyTime
 	c.UnawareTime += after.UnawareTime - before.UnawareTime
 }

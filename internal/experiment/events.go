@@ -19,11 +19,13 @@ func (r *run) applyEvents() {
 			r.conditions.SetLoss(r.scenario.Network.Loss)
 		}
 	}
-	for _, e := range r.scenario.Events {
+	for i, e := range r.scenario.Events {
 		switch {
 		case !due(e.At):
 		case e.Kind == scenario.Crash:
-			r.crash(e.Share)
+			for _, m := range r.crash(e.Share) {
+				r.measure.crashedBy[m.ID()] = i
+			}
 		case e.Kind == scenario.Teleport:
 			r.teleport(e.Share)
 		case due(e.End()): // over within the tick
@@ -35,7 +37,11 @@ func (r *run) applyEvents() {
 	}
 }
 
-func (r *run) crash(share float64) { r.stop(r.pick(share), func(*member) bool { return false }) }
+func (r *run) crash(share float64) (crashed []*member) {
+	crashed = r.pick(share)
+	r.stop(crashed, func(*member) bool { return false })
+	return crashed
+}
 
 func (r *run) partition(share float64) {
 	var hosts []int
@@ -49,14 +55,4 @@ func (r *run) teleport(share float64) {
 	for _, m := range r.pick(share) {
 		m.Teleport(geom.Point{X: r.rng.Float64(), Y: r.rng.Float64()}.Scale(r.cast.World()))
 	}
-}
-
-func (r *run) recoveries() []*float64 {
-	times := make([]*float64, len(r.scenario.Events))
-	for i, e := range r.scenario.Events {
-		if r.planned > r.warmup {
-			times[i] = recovery(r.measure.series, e.End().Seconds())
-		}
-	}
-	return times
 }

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"math"
 	"sync/atomic"
 	"time"
 
@@ -8,20 +9,27 @@ import (
 )
 
 const (
-	histogramBins = 10000
+	evenBins = 10000
+	// Each bin after those is 1% wider than the last, which reaches 20,000 times as far.
+	wideBins = 1000
+	widening = 1.01
 	// sumScale keeps the sum exact to a thousandth of a bin.
 	sumScale = 1000
 )
 
-// histogram gives exact means, and quantiles to the nearest bin. It is safe for concurrent use.
+// histogram gives exact means, and quantiles to the nearest bin, or within 1% beyond the even bins. It is safe for concurrent use.
 type histogram struct {
-	bins [histogramBins]atomic.Uint64
+	bins [evenBins + wideBins]atomic.Uint64
 	sum  atomic.Uint64
 }
 
-// add takes a value in bins. One beyond the last bin counts there, but fully toward the mean.
+// add takes a value in even bins.
 func (h *histogram) add(bins float64) {
-	h.bins[int(min(bins+0.5, histogramBins-1))].Add(1)
+	bin := bins
+	if bins > evenBins {
+		bin = evenBins + math.Log(bins/evenBins)/math.Log(widening)
+	}
+	h.bins[min(int(bin+0.5), len(h.bins)-1)].Add(1)
 	h.sum.Add(uint64(bins * sumScale))
 }
 
@@ -39,16 +47,17 @@ func (h *histogram) summary(width float64) result.Latency {
 		count += h.bins[i].Load()
 	}
 	if count == 0 {
-		return result.Latency{}
+		return result.Latency{Mean: result.Unknown(), P50: result.Unknown(), P99: result.Unknown()}
 	}
-	quantile := func(q float64) float64 {
+	quantile := func(q float64) result.Figure {
 		seen, bin := h.bins[0].Load(), 0
 		for ; float64(seen) < q*float64(count); seen += h.bins[bin].Load() {
 			bin++
 		}
-		return float64(bin) / (1 / width)
+		bins := float64(min(bin, evenBins)) * math.Pow(widening, float64(max(bin-evenBins, 0)))
+		return result.Figure(bins / (1 / width))
 	}
-	return result.Latency{Mean: float64(h.sum.Load()) / sumScale / float64(count) * width, P50: quantile(0.5), P99: quantile(0.99)}
+	return result.Latency{Mean: result.Figure(float64(h.sum.Load()) / sumScale / float64(count) * width), P50: quantile(0.5), P99: quantile(0.99)}
 }
 
 // Hops collects the latency of updates. It is safe for concurrent use.
@@ -66,6 +75,6 @@ func (h *Hops) Record(latency, emulated time.Duration) {
 	h.recentCount.Add(1)
 }
 
-func (h *Hops) takeRecentMean() float64 {
-	return time.Duration(h.recentSum.Swap(0) / max(h.recentCount.Swap(0), 1)).Seconds()
+func (h *Hops) takeRecentMean() result.Figure {
+	return result.Ratio(time.Duration(h.recentSum.Swap(0)).Seconds(), float64(h.recentCount.Swap(0)))
 }

@@ -16,3 +16,11 @@ func TestHistogramKeepsTheMeanOfValuesBeyondItsLastBin(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
+
+func TestHistogramGivesFarQuantilesWithinAPercent(t *testing.T) {
+	var h histogram
+	h.add(95050)
+	if got := h.summary(1).P99; got < 0.99*95050 || got > 1.01*95050 {
+		t.Errorf("the p99 of 95050 is %v", got)
+	}
+}

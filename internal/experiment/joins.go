@@ -17,8 +17,9 @@ const stuckAfter = 30 * time.Second
 // joins times each node from its start until it is ready and misses nobody, the warmup's joins included.
 type joins struct {
 	pending []*member
-	seconds []float64
-	stuck   int
+	// seconds has the time of each finished join, and unfinished the wait of each other.
+	seconds, unfinished []float64
+	stuck               int
 	// places holds where the counted nodes were at the last sample, and those that became ready since.
 	places quadtree.Tree[*member]
 	recent []*member
@@ -78,26 +79,34 @@ func (j *joins) missesNobody(m *member, now time.Duration, aoi float64) bool {
 	return !slices.ContainsFunc(j.recent[max(len(j.recent)-64, 0):], misses)
 }
 
-// abandon notes a node that ends, or outlives the run, before its join is complete. If it has waited long it
-// counts with that wait, so that failed joins cannot improve the figures by dropping out.
+// abandon notes a node that ends, or outlives the run, before its join is complete.
 func (j *joins) abandon(m *member, now time.Duration) {
-	if waited := now - m.started; waited >= stuckAfter && slices.Contains(j.pending, m) {
-		j.seconds = append(j.seconds, waited.Seconds())
-		if !m.isReady() {
-			j.stuck++
-		}
+	if !slices.Contains(j.pending, m) {
+		return
+	}
+	waited := now - m.started
+	j.unfinished = append(j.unfinished, waited.Seconds())
+	if waited >= stuckAfter && !m.isReady() {
+		j.stuck++
 	}
 }
 
-func (j *joins) finish(now time.Duration) result.Tail {
+// finish counts an unfinished join with its wait if that is above the mean of the others, so that failed joins
+// cannot improve the figures by dropping out, nor one that was cut short by counting.
+func (j *joins) finish(now time.Duration, res *result.Result) {
 	for _, m := range j.pending {
 		if m.leaves >= 0 {
 			j.abandon(m, now)
 		}
 	}
+	res.StuckJoining = j.stuck
+	res.UnfinishedJoins = len(j.unfinished)
 	if len(j.seconds) == 0 {
-		return result.Tail{}
+		res.Join = result.Tail{Mean: result.Unknown(), P99: result.Unknown()}
+		return
 	}
-	slices.Sort(j.seconds)
-	return result.Tail{Mean: stat.Mean(j.seconds, nil), P99: stat.Quantile(0.99, stat.Empirical, j.seconds, nil)}
+	usual := stat.Mean(j.seconds, nil)
+	waits := slices.Concat(j.seconds, slices.DeleteFunc(j.unfinished, func(waited float64) bool { return waited < usual }))
+	slices.Sort(waits)
+	res.Join = result.Tail{Mean: result.Figure(stat.Mean(waits, nil)), P99: result.Figure(stat.Quantile(0.99, stat.Empirical, waits, nil))}
 }

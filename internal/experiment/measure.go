@@ -22,13 +22,17 @@ type measure struct {
 	drift  histogram
 	// departed says when each node stopped.
 	departed map[wire.ID]time.Duration
-	sampled  time.Duration
+	// crashedBy has the index of the event that crashed a node, and haunting the events with a ghost in the last sample.
+	crashedBy map[wire.ID]int
+	haunting  map[int]bool
+	sampled   time.Duration
 
 	series       []result.Second
 	total        Counters
 	nodeSeconds  float64
 	longestGhost time.Duration
 	traffic      workload.Tallies
+	ledger       truth.Ledger
 	// overloaded counts the samples in which the machine was behind.
 	overloaded int
 }
@@ -36,10 +40,15 @@ type measure struct {
 func (r *run) prepareMeasure() {
 	m := &r.measure
 	m.departed = map[wire.ID]time.Duration{}
+	m.crashedBy = map[wire.ID]int{}
+	m.haunting = map[int]bool{}
 	m.scorer.OnDrift = func(metres float64) { m.drift.add(metres / driftBin) }
 	m.scorer.OnGhost = func(id wire.ID) {
 		if at, ok := m.departed[id]; ok {
 			m.longestGhost = max(m.longestGhost, r.now-at)
+		}
+		if event, ok := m.crashedBy[id]; ok {
+			m.haunting[event] = true
 		}
 	}
 }
@@ -50,6 +59,7 @@ func (r *run) beginMeasuring() {
 	m.hops.latency.reset()
 	m.hops.emulated.reset()
 	m.drift.reset()
+	m.ledger.Forget()
 	m.series, m.total, m.nodeSeconds, m.longestGhost, m.traffic, m.overloaded = nil, Counters{}, 0, 0, nil, 0
 	for _, member := range r.members {
 		member.TakeTallies()
@@ -67,6 +77,7 @@ func (r *run) sample() web.Frame {
 		member.Look(r.now, view)
 	}
 	bytes, packets := r.sampleRates()
+	clear(m.haunting)
 	second := m.scorer.Score(m.views, r.scenario.World.AoI)
 	second.Time, second.HopLatency = (r.planned - r.warmup).Seconds(), m.hops.takeRecentMean()
 	second.SentBytes, second.SentPackets = bytes, packets
@@ -75,74 +86,45 @@ func (r *run) sample() web.Frame {
 	if overloaded {
 		m.overloaded++
 	}
+	r.recoveries.sample(r.planned-r.warmup, second.Awareness, r.healthAfter)
 	r.joins.index(r.members, m.views)
-	return web.Frame{World: r.cast.World(), AoI: r.scenario.World.AoI, Views: m.views, Scorer: &m.scorer, Second: second, Overloaded: overloaded}
+	return web.Frame{
+		World: r.cast.World(), AoI: r.scenario.World.AoI, Views: m.views, Scorer: &m.scorer, Ledger: &m.ledger,
+		Second: second, Overloaded: overloaded,
+	}
 }
 
 // sampleRates reads every node's counters, those of nodes that stopped since the last sample too.
+// The means are over the time that nodes ran.
 func (r *run) sampleRates() (bytes, packets result.Rate) {
 	m := &r.measure
+	before := m.total
 	elapsed := max(r.now-m.sampled, tick).Seconds()
-	read := func(member *member) Counters {
-		before, after := member.counted, member.Counters()
+	var mostBytes, mostPackets result.Average
+	var ran time.Duration
+	read := func(member *member, until time.Duration) {
+		after := member.Counters()
+		m.total.addSince(member.counted, after)
+		mostBytes.Add(result.Ratio(float64(after.SentBytes-member.counted.SentBytes), elapsed))
+		mostPackets.Add(result.Ratio(float64(after.SentPackets-member.counted.SentPackets), elapsed))
 		member.counted = after
-		m.total.addSince(before, after)
-		b, p := float64(after.SentBytes-before.SentBytes)/elapsed, float64(after.SentPackets-before.SentPackets)/elapsed
-		bytes, packets = result.Rate{Mean: bytes.Mean + b, Max: max(bytes.Max, b)}, result.Rate{Mean: packets.Mean + p, Max: max(packets.Max, p)}
-		return after
+		ran += until - max(member.started, m.sampled)
 	}
 	for i, member := range r.members {
-		m.views[i].EffectiveAoI = read(member).EffectiveAoI
+		last := member.counted
+		read(member, r.now)
+		m.views[i].EffectiveAoI = member.counted.EffectiveAoI
+		// A node that knows nobody has nothing to base an estimate on.
+		if len(m.views[i].Neighbors) > 0 {
+			m.total.addEstimateSince(last, member.counted)
+		}
 	}
 	for _, member := range r.stopped {
-		read(member)
+		read(member, m.departed[member.ID()])
 	}
 	r.stopped = nil
-	nodes := float64(max(len(r.members), 1))
-	bytes.Mean, packets.Mean = bytes.Mean/nodes, packets.Mean/nodes
-	m.nodeSeconds += nodes * elapsed
+	m.nodeSeconds += ran.Seconds()
+	bytes = result.Rate{Mean: result.Ratio(float64(m.total.SentBytes-before.SentBytes), ran.Seconds()), Max: mostBytes.Max()}
+	packets = result.Rate{Mean: result.Ratio(float64(m.total.SentPackets-before.SentPackets), ran.Seconds()), Max: mostPackets.Max()}
 	return bytes, packets
-}
-
-// overloadedShare is the share of late seconds beyond which a run describes the machine, not the protocol.
-const overloadedShare = 0.1
-
-func (r *run) summarize() result.Result {
-	m := &r.measure
-	res := result.Result{
-		Format: result.Format, Engine: r.engine.Name(), Protocol: r.scenario.Protocol, Seed: r.scenario.Seed, Nodes: r.scenario.Nodes,
-		Join: r.joins.finish(r.now), Recovery: r.recoveries(),
-	}
-	res.StuckJoining = r.joins.stuck
-	if r.planned <= r.warmup || len(m.series) == 0 {
-		return res
-	}
-	for _, member := range r.members {
-		m.traffic.Merge(member.TakeTallies())
-	}
-	for _, s := range m.series {
-		res.Connectedness += s.Connectedness
-		res.LargestComponent += s.LargestComponent
-		res.Awareness += s.Awareness
-		res.PairAwareness += s.PairAwareness
-		res.AoINeighbors += s.AoINeighbors
-		res.EffectiveAoI += s.EffectiveAoI
-		res.GhostsPerNode += s.GhostsPerNode
-		res.SentBytes.Max, res.SentPackets.Max = max(res.SentBytes.Max, s.SentBytes.Max), max(res.SentPackets.Max, s.SentPackets.Max)
-	}
-	res.Series, res.Duration = m.series, float64(len(m.series))
-	for _, sum := range []*float64{&res.Connectedness, &res.LargestComponent, &res.Awareness, &res.PairAwareness, &res.AoINeighbors, &res.EffectiveAoI, &res.GhostsPerNode} {
-		*sum /= res.Duration
-	}
-	rate := func(count uint64) float64 { return float64(count) / m.nodeSeconds }
-	res.SentBytes.Mean, res.SentPackets.Mean = rate(m.total.SentBytes), rate(m.total.SentPackets)
-	res.Messages, res.PayloadBytes, res.Dials = rate(m.total.Messages), rate(m.total.PayloadBytes), rate(m.total.Dials)
-	if m.total.ReadyTime > 0 {
-		res.AwarenessEstimate = max(1-float64(m.total.UnawareTime)/float64(m.total.ReadyTime), 0)
-	}
-	drift := m.drift.summary(driftBin)
-	res.Drift, res.LongestGhost = result.Tail{Mean: drift.Mean, P99: drift.P99}, m.longestGhost.Seconds()
-	res.HopLatency, res.EmulatedDelay = m.hops.latency.summary(0.001), m.hops.emulated.summary(0.001)
-	res.Traffic, res.Overloaded = m.traffic.Summaries(), float64(m.overloaded) > overloadedShare*res.Duration
-	return res
 }

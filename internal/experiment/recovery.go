@@ -1,24 +1,109 @@
 package experiment
 
-import "github.com/quon/quon/internal/result"
+import (
+	"slices"
+	"time"
 
-const (
-	recoveredAwareness = 0.99
-	// recoveredFor is how many seconds a mesh must stay well to count as recovered.
-	recoveredFor = 10
+	"github.com/quon/quon/internal/result"
+	"github.com/quon/quon/internal/scenario"
 )
 
-// recovery returns the seconds from a time until the mesh is well and stays so, or nil if it never does.
-func recovery(series []result.Second, from float64) *float64 {
-	streak := 0
-	for i, s := range series {
-		if s.Time <= from || s.Awareness < recoveredAwareness || s.LargestComponent < 1 || s.GhostsPerNode > 0 {
-			streak = 0
-			continue
-		}
-		if streak++; streak > recoveredFor {
-			return new(series[i-recoveredFor].Time - from)
+const (
+	// recoveredAwareness is the share of its usual awareness that a mesh must regain.
+	recoveredAwareness = 0.99
+	// recoveredFor is how long a mesh must stay well to count as recovered.
+	recoveredFor = 10 * time.Second
+	// usualSamples is how many samples before the first event say what awareness is usual.
+	usualSamples = 10
+)
+
+// health is a sample of the mesh, as far as one event can have harmed it.
+type health struct {
+	awareness     result.Figure
+	whole, ghosts bool
+}
+
+// recoveries follows the mesh after each event of a scenario. Times count from the end of the warmup.
+type recoveries struct {
+	events []recovery
+	// usual holds the awareness of the last samples before the first event.
+	usual []result.Figure
+	// sampled is the time of the last sample.
+	sampled time.Duration
+}
+
+type recovery struct {
+	scenario.Event
+	// wellSince is the first of the latest samples that were all well, or 0 if the last was not.
+	wellSince time.Duration
+	// outcome is empty until it is certain.
+	outcome result.Outcome
+}
+
+func newRecoveries(events []scenario.Event) recoveries {
+	var r recoveries
+	for _, e := range events {
+		r.events = append(r.events, recovery{Event: e})
+	}
+	return r
+}
+
+// sample takes the whole mesh's awareness, and asks for the health after each event that is still being followed.
+func (r *recoveries) sample(at time.Duration, awareness result.Figure, healthAfter func(event int) health) {
+	r.sampled = at
+	if at >= 0 && !slices.ContainsFunc(r.events, func(e recovery) bool { return e.At < at }) {
+		r.usual = append(r.usual[max(len(r.usual)+1-usualSamples, 0):], awareness)
+	}
+	for i := range r.events {
+		if e := &r.events[i]; e.outcome == "" && at > e.End() {
+			h := healthAfter(i)
+			e.judge(at, h.whole && h.awareness >= r.leastAwareness(), h.ghosts, r.overlapped(e, at))
 		}
 	}
-	return nil
+}
+
+// leastAwareness spares a mesh that is never fully aware, such as a crowd, from having that blamed on an event.
+func (r *recoveries) leastAwareness() result.Figure {
+	if len(r.usual) == 0 {
+		return recoveredAwareness
+	}
+	return recoveredAwareness * slices.Sorted(slices.Values(r.usual))[len(r.usual)/2]
+}
+
+// overlapped reports whether damage at a time may be that of another event, which outlasts e.
+func (r *recoveries) overlapped(e *recovery, at time.Duration) bool {
+	return slices.ContainsFunc(r.events, func(other recovery) bool { return other.At < at && other.End() > e.End() })
+}
+
+// judge can tell whose ghosts are whose, but not which event split the mesh or blinded it.
+func (e *recovery) judge(at time.Duration, sound, ghosts, overlapped bool) {
+	switch {
+	case !sound && overlapped && e.wellSince > 0:
+		e.outcome = result.Recovered
+	case !sound && overlapped:
+		e.outcome = result.Overlapped
+	case !sound || ghosts:
+		e.wellSince = 0
+	case e.wellSince == 0:
+		e.wellSince = at
+	case at-e.wellSince >= recoveredFor:
+		e.outcome = result.Recovered
+	}
+}
+
+func (r *recoveries) finish(res *result.Result) {
+	res.Recovery = make([]*float64, len(r.events))
+	res.RecoveryOutcome = make([]result.Outcome, len(r.events))
+	for i, e := range r.events {
+		switch {
+		case e.outcome == result.Recovered:
+			res.Recovery[i] = new((e.wellSince - e.End()).Seconds())
+		case e.outcome == result.Overlapped:
+		case e.wellSince > 0 || r.sampled-e.End() <= recoveredFor:
+			e.outcome = result.TooShort
+		default:
+			e.outcome = result.NotRecovered
+		}
+		res.RecoveryOutcome[i] = e.outcome
+	}
 }

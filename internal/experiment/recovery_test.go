@@ -1,35 +1,57 @@
 package experiment
 
 import (
+	"fmt"
 	"testing"
+	"time"
 
 	"github.com/quon/quon/internal/result"
+	"github.com/quon/quon/internal/scenario"
 )
 
-func TestRecoveryNeedsTenGoodSecondsInARow(t *testing.T) {
-	// One letter a second from 1 s: well, or with low (a)wareness, (s)plit, or a (g)host.
-	for seconds, want := range map[string]float64{
-		"..agg...........": 4, "..a....s...........": 7, ".............": 1, "..a..........": -1, "..aaaaaaaaaaaaaa": -1,
+// firstRecovery plays one letter a second from 1 s: well, or with low (a)wareness, (s)plit, or a (g)host.
+// The first event is at 2 s.
+func firstRecovery(seconds string, later ...scenario.Event) string {
+	r := newRecoveries(append([]scenario.Event{{At: 2 * time.Second}}, later...))
+	for i, state := range seconds {
+		h := health{awareness: 1, whole: state != 's', ghosts: state == 'g'}
+		if state == 'a' {
+			h.awareness = 0.989
+		}
+		r.sample(time.Duration(i+1)*time.Second, h.awareness, func(int) health { return h })
+	}
+	var res result.Result
+	r.finish(&res)
+	if after := res.Recovery[0]; after != nil {
+		return fmt.Sprint(res.RecoveryOutcome[0], " in ", *after)
+	}
+	return string(res.RecoveryOutcome[0])
+}
+
+func TestRecoveryNeedsTenGoodSecondsInARowAndSaysWhyThereIsNone(t *testing.T) {
+	for seconds, want := range map[string]string{
+		"..agg...........":    "recovered in 4",
+		"..a....s...........": "recovered in 7",
+		".............":       "recovered in 1",
+		"..a..........":       "run_too_short",
+		"..aaa":               "run_too_short",
+		"..aaaaaaaaaaaaaa":    "not_recovered",
+		"aaggaaaaaaaaaaa":     "recovered in 3",
 	} {
-		var series []result.Second
-		for i, state := range seconds {
-			s := result.Second{Time: float64(i + 1), Awareness: 0.99, LargestComponent: 1}
-			switch state {
-			case 'a':
-				s.Awareness = 0.989
-			case 's':
-				s.LargestComponent = 0.998
-			case 'g':
-				s.GhostsPerNode = 0.001
-			}
-			series = append(series, s)
+		if got := firstRecovery(seconds); got != want {
+			t.Errorf("%s: %s, want %s", seconds, got, want)
 		}
-		got := -1.0
-		if after := recovery(series, 2); after != nil {
-			got = *after
-		}
-		if got != want {
-			t.Errorf("%s: recovered after %v s, want %v", seconds, got, want)
+	}
+}
+
+func TestALaterEventsDamageIsNotBlamedOnAnEarlierOne(t *testing.T) {
+	partition := scenario.Event{At: 6 * time.Second, For: 8 * time.Second}
+	for seconds, want := range map[string]string{
+		"..gg..ssssssss............": "recovered in 3",
+		"..aaaassssssss............": "overlapped",
+	} {
+		if got := firstRecovery(seconds, partition); got != want {
+			t.Errorf("%s: %s, want %s", seconds, got, want)
 		}
 	}
 }

@@ -40,8 +40,9 @@ type run struct {
 	stopped   []*member
 	nextLeave time.Duration
 
-	joins   joins
-	measure measure
+	joins      joins
+	recoveries recoveries
+	measure    measure
 }
 
 // Run runs a valid scenario. If ctx ends first, it returns what was measured so far, marked as partial.
@@ -66,12 +67,15 @@ func play(ctx context.Context, s *scenario.Scenario, newEngine NewEngine, option
 		}
 		r.joins.check(r.now, s.World.AoI)
 		if r.planned > 0 && r.planned%time.Second == 0 {
+			if err := r.readPlayers(); err != nil {
+				return result.Result{}, err
+			}
 			frame := r.sample()
 			if options.OnSecond != nil {
 				options.OnSecond(frame)
 			}
 			if r.planned >= end {
-				return r.summarize(), nil
+				return r.conclude(ctx)
 			}
 		}
 		if r.planned == r.warmup {
@@ -86,9 +90,16 @@ func play(ctx context.Context, s *scenario.Scenario, newEngine NewEngine, option
 			return result.Result{}, err
 		}
 	}
+	return r.conclude(ctx)
+}
+
+// conclude gives the result, which is partial if ctx ends before it is complete.
+func (r *run) conclude(ctx context.Context) (result.Result, error) {
 	res := r.summarize()
-	res.Partial = true
-	return res, nil
+	err := r.awaitCopies(ctx)
+	res.Traffic = r.measure.summarizeTraffic()
+	res.Partial = ctx.Err() != nil
+	return res, err
 }
 
 func newRun(s *scenario.Scenario, newEngine NewEngine) (*run, error) {
@@ -105,6 +116,7 @@ func newRun(s *scenario.Scenario, newEngine NewEngine) (*run, error) {
 		rng: rand.New(rand.NewPCG(s.Seed, 0)), warmup: (s.Warmup + time.Second - 1).Truncate(time.Second), slots: s.Nodes, nextLeave: never,
 	}
 	r.joinOrder = r.rng.Perm(s.Nodes)
+	r.recoveries = newRecoveries(s.Events)
 	r.prepareMeasure()
 	setting := Setting{Seed: s.Seed, Overlay: s.Overlay(), Conditions: r.conditions, Hops: &r.measure.hops}
 	setting.Overlay.World = cast.World()

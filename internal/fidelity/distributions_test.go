@@ -140,13 +140,15 @@ func modelHeard(t *testing.T, profile *traffic.Profile, duels []*duel, side traf
 			total++
 		}
 	}
-	heard, b := counter.TakeTallies().Summaries(), blend{}
+	heard, b := counter.TakeTallies(), blend{}
 	for _, category := range profile.Categories {
 		name := category.Name
 		if side == traffic.Server {
 			name += workload.ServerSuffix
 		}
-		b[modelOf(t, category, side)] += float64(heard[name].CopiesReceived) / total
+		if tally := heard[name]; tally != nil {
+			b[modelOf(t, category, side)] += float64(tally.CopiesReceived) / total
+		}
 	}
 	return b
 }

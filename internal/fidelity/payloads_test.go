@@ -31,7 +31,7 @@ func TestListenerGetsExactlyWhatEveryProfileDrew(t *testing.T) {
 	playing.Wait()
 
 	for i, d := range duels {
-		drawn := d.replay()
+		drawn := d.replay(t)
 		for _, side := range directions {
 			if heard := d.heard[side]; len(heard) < enough {
 				t.Errorf("%s %s: only %d messages came", profiles[i], side, len(heard))
@@ -55,11 +55,13 @@ func firstDifference(heard []message, drawn []workload.Message) int {
 }
 
 // replay plays the same player again with no network, for as long as the bot can have played.
-func (d *duel) replay() transcript {
+func (d *duel) replay(t *testing.T) transcript {
 	drawn, player := transcript{}, d.cast.Player(0, d.seed, 0)
 	player.Enter(d.listener.ID())
 	for now, end := time.Duration(0), d.clock(); now < end; {
-		now = player.Advance(now, drawn)
+		var err error
+		now, err = player.Advance(now, drawn)
+		check(t, err)
 	}
 	return drawn
 }
@@ -68,7 +70,7 @@ func (d *duel) replay() transcript {
 type transcript map[traffic.Direction][]workload.Message
 
 func (transcript) Move(_, _ geom.Point) error { return nil }
-func (transcript) SetActivity(string)         {}
+func (transcript) SetActivity(string) error   { return nil }
 
 func (tr transcript) Broadcast(data []byte, reliable bool) (int, error) {
 	return 1, tr.Send([32]byte{}, data, reliable)

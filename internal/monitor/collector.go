@@ -8,53 +8,67 @@ import (
 	"github.com/quon/quon/internal/result"
 )
 
+const prefix = "quon_mesh_"
+
 // sample is what the metrics need of a frame.
 type sample struct {
 	result.Second
+	traffic
 	unreachable, silentAddresses int
 }
 
 type gauge struct {
 	desc *prometheus.Desc
-	read func(*sample) float64
+	read func(*sample) result.Figure
 }
 
-func newGauge(name, help string, read func(*sample) float64) gauge {
-	return gauge{prometheus.NewDesc("quon_mesh_"+name, help, nil, nil), read}
+func newGauge(name, help string, read func(*sample) result.Figure) gauge {
+	return gauge{prometheus.NewDesc(prefix+name, help, nil, nil), read}
 }
 
 var gauges = []gauge{
 	newGauge("nodes", "Nodes that are scored, among them any that do not answer but are still heard by others.",
-		func(s *sample) float64 { return float64(s.Nodes) }),
+		func(s *sample) result.Figure { return result.Figure(s.Nodes) }),
 	newGauge("connectedness_ratio", "Share of nodes with at least one live neighbour.",
-		func(s *sample) float64 { return s.Connectedness }),
+		func(s *sample) result.Figure { return s.Connectedness }),
 	newGauge("largest_component_ratio", "Share of nodes in the largest component of live links.",
-		func(s *sample) float64 { return s.LargestComponent }),
+		func(s *sample) result.Figure { return s.LargestComponent }),
 	newGauge("awareness_ratio", "Share of nodes that know every node truly inside their area of interest.",
-		func(s *sample) float64 { return s.Awareness }),
+		func(s *sample) result.Figure { return s.Awareness }),
 	newGauge("pair_awareness_ratio", "Share of true area-of-interest pairs that are known.",
-		func(s *sample) float64 { return s.PairAwareness }),
+		func(s *sample) result.Figure { return s.PairAwareness }),
 	newGauge("components", "Groups of answering nodes with no live link between them. A whole mesh has 1.",
-		func(s *sample) float64 { return float64(s.Components) }),
+		func(s *sample) result.Figure { return result.Figure(s.Components) }),
 	newGauge("ghosts_per_node", "Mean number of departed or unreachable nodes that a node still shows to its application.",
-		func(s *sample) float64 { return s.GhostsPerNode }),
+		func(s *sample) result.Figure { return s.GhostsPerNode }),
 	newGauge("drift_meters", "Mean distance between believed and true position, over known area-of-interest pairs.",
-		func(s *sample) float64 { return s.Drift }),
+		func(s *sample) result.Figure { return s.Drift }),
 	newGauge("aoi_neighbors", "Mean number of nodes truly inside a node's area of interest.",
-		func(s *sample) float64 { return s.AoINeighbors }),
+		func(s *sample) result.Figure { return s.AoINeighbors }),
 	newGauge("unreachable_nodes", "Nodes that do not answer the observer, did not say goodbye, and were heard of in the last 5 minutes.",
-		func(s *sample) float64 { return float64(s.unreachable) }),
+		func(s *sample) result.Figure { return result.Figure(s.unreachable) }),
 	newGauge("silent_join_addresses", "Addresses that the observer's join names resolve to now, but that do not answer.",
-		func(s *sample) float64 { return float64(s.silentAddresses) }),
+		func(s *sample) result.Figure { return result.Figure(s.silentAddresses) }),
+	{
+		prometheus.NewDesc(prefix+"mos", "Uncalibrated mean opinion score, from 1 to 5, of all that a bot was due in about ten seconds: the mean bot's.", nil, uncalibrated),
+		func(s *sample) result.Figure { return s.meanMOS },
+	},
+	{
+		prometheus.NewDesc(prefix+"mos_p10", "The uncalibrated mean opinion score that the worst tenth of the bots do not exceed.", nil, uncalibrated),
+		func(s *sample) result.Figure { return s.lowMOS },
+	},
 }
 
-// collector exports the gauges of one frame together, and none before the first.
+// collector exports the gauges of one frame together: none before the first, and none that is unknown.
 type collector struct {
 	latest atomic.Pointer[sample]
 }
 
 func (c *collector) Describe(descs chan<- *prometheus.Desc) {
 	for _, g := range gauges {
+		descs <- g.desc
+	}
+	for _, g := range categoryGauges {
 		descs <- g.desc
 	}
 }
@@ -64,7 +78,17 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 	if s == nil {
 		return
 	}
+	export := func(desc *prometheus.Desc, value result.Figure, labels ...string) {
+		if value.Known() {
+			metrics <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
+		}
+	}
 	for _, g := range gauges {
-		metrics <- prometheus.MustNewConstMetric(g.desc, prometheus.GaugeValue, g.read(s))
+		export(g.desc, g.read(s))
+	}
+	for category, delivery := range s.categories {
+		for _, g := range categoryGauges {
+			export(g.desc, g.read(delivery), category)
+		}
 	}
 }

@@ -27,7 +27,9 @@ func New(controls web.Controls, policy guard.Policy) *Monitor {
 
 // Publish shows a frame, and keeps nothing that the frame points to. Call it about once a second.
 func (m *Monitor) Publish(f web.Frame) {
-	m.metrics.latest.Store(&sample{Second: f.Second, unreachable: len(f.Unreachable), silentAddresses: f.SilentAddresses})
+	m.metrics.latest.Store(&sample{
+		Second: f.Second, traffic: readTraffic(f.Ledger), unreachable: len(f.Unreachable), silentAddresses: f.SilentAddresses,
+	})
 	m.liveMap.Publish(f)
 }
 

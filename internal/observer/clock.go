@@ -23,9 +23,12 @@ func (c *nodeClock) note(age time.Duration, arrived time.Time, oneWay time.Durat
 	*c = nodeClock{born, age, oneWay}
 }
 
+// at returns when the node had an age.
+func (c *nodeClock) at(age time.Duration) time.Time { return c.born.Add(age - c.oneWay) }
+
 // until returns the time from the last snapshot to an instant. It is 0 if no round could have been that far off.
 func (c *nodeClock) until(instant time.Time) time.Duration {
-	if d := instant.Sub(c.born.Add(c.age - c.oneWay)); d.Abs() <= patience {
+	if d := instant.Sub(c.at(c.age)); d.Abs() <= patience {
 		return d
 	}
 	return 0

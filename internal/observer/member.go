@@ -56,6 +56,8 @@ type member struct {
 	dials retry
 	// unanswered counts the requests sent on link since its last answer, timely or not.
 	unanswered int
+	// journalled is the round of the last answer whose journal was taken.
+	journalled uint32
 	// snapshot is its answer in this round, if any, and earlier is its answer in the round before.
 	snapshot, earlier *wire.Snapshot
 	clock             nodeClock

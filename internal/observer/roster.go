@@ -22,6 +22,7 @@ type roster struct {
 	serial uint32
 	// instant is the moment that the round asks about.
 	instant time.Time
+	traffic traffic
 }
 
 func newRoster() *roster { return &roster{members: map[wire.ID]*member{}} }
@@ -54,11 +55,19 @@ func (r *roster) take(m *member, s *wire.Snapshot, now time.Time, oneWay time.Du
 	m.answered, m.unanswered, m.pos = now, 0, s.Motion.Pos
 	m.left, m.refusal = time.Time{}, nil
 	m.dials.reset()
-	if s.Serial != r.serial || m.snapshot != nil {
+	onTime := s.Serial == r.serial && m.snapshot == nil
+	if onTime {
+		m.clock.note(s.Age, now, oneWay)
+	}
+	// One journal a round bounds what a node can make the observer hold.
+	if m.journalled < s.Serial && s.Serial <= r.serial && r.serial-s.Serial <= maxUnanswered {
+		m.journalled = s.Serial
+		r.traffic.take(m, s)
+	}
+	if !onTime {
 		return false
 	}
 	m.snapshot = s
-	m.clock.note(s.Age, now, oneWay)
 
 	before := len(r.members)
 	for i := range s.Neighbors {

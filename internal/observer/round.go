@@ -33,7 +33,7 @@ func (o *observer) runRounds(ctx context.Context, publish func(web.Frame)) (Summ
 	for await(ctx, ticker.C, nil) && o.gather(ctx) {
 		f := o.frame(&judge)
 		f.Second.Time = time.Since(start).Seconds()
-		if len(f.Views) > 0 || tally.begun() {
+		if len(f.Views) > 0 || tally.begun {
 			tally.add(&f, judge.crawled)
 		} else if err := o.refusal(); err != nil {
 			return Summary{}, err
@@ -44,10 +44,10 @@ func (o *observer) runRounds(ctx context.Context, publish func(web.Frame)) (Summ
 		}
 		publish(f)
 	}
-	if !tally.begun() {
+	if !tally.begun {
 		return Summary{}, o.whyNobodyAnswered()
 	}
-	return tally.summary(), nil
+	return tally.summary(&o.roster.traffic.ledger), nil
 }
 
 // health is what the log tells of a mesh, whenever it changes.

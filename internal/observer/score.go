@@ -37,9 +37,10 @@ func (j *judge) frame(r *roster, now time.Time) web.Frame {
 	// A steady order keeps the map's avatars from trading places where they overlap.
 	slices.SortFunc(answers, func(a, b *member) int { return a.target.ID.Compare(b.target.ID) })
 
-	f := web.Frame{Scorer: &j.scorer, Views: j.views(r, answers, newcomers)}
+	f := web.Frame{Scorer: &j.scorer, Ledger: &r.traffic.ledger, Views: j.views(r, answers, newcomers)}
 	f.World, f.AoI = commonWorld(answers)
 	f.Second = j.scorer.Score(f.Views, f.AoI)
+	r.traffic.settle(r.instant, f.AoI)
 	countUnseen(&f.Second, len(unseen))
 	f.Second.SentBytes, f.Second.HopLatency = sentBytes(answers), hopLatency(answers)
 	for _, m := range slices.Concat(unseen, groups[lost]) {
@@ -77,7 +78,7 @@ func countUnseen(s *result.Second, unseen int) {
 	if unseen == 0 {
 		return
 	}
-	seen := float64(s.Nodes) / float64(s.Nodes+unseen)
+	seen := result.Ratio(s.Nodes, s.Nodes+unseen)
 	s.Nodes += unseen
 	s.Connectedness *= seen
 	s.LargestComponent *= seen
@@ -103,17 +104,14 @@ func commonWorld(answers []*member) (size, aoi float64) {
 }
 
 // sentBytes takes each node's rate between its last two answers, by its own clock.
-func sentBytes(answers []*member) (rate result.Rate) {
-	var nodes mean
+func sentBytes(answers []*member) result.Rate {
+	var nodes result.Average
 	for _, m := range answers {
 		if now, before := m.snapshot, m.earlier; continues(before, now) {
-			bytes := float64(now.SentBytes-before.SentBytes) / (now.Age - before.Age).Seconds()
-			nodes.add(bytes)
-			rate.Max = max(rate.Max, bytes)
+			nodes.Add(result.Ratio(float64(now.SentBytes-before.SentBytes), (now.Age - before.Age).Seconds()))
 		}
 	}
-	rate.Mean = nodes.value()
-	return rate
+	return result.Rate{Mean: nodes.Mean(), Max: nodes.Max()}
 }
 
 // continues is false if the node restarted between two snapshots.
@@ -121,10 +119,13 @@ func continues(before, now *wire.Snapshot) bool {
 	return before != nil && now.Age > before.Age && now.SentBytes >= before.SentBytes
 }
 
-func hopLatency(answers []*member) float64 {
-	var nodes mean
+// hopLatency leaves out a node that has had no update, and one that is alone and so has only an old figure.
+func hopLatency(answers []*member) result.Figure {
+	var nodes result.Average
 	for _, m := range answers {
-		nodes.addMeasured(m.snapshot.HopLatency.Seconds())
+		if s := m.snapshot; s.HopLatency > 0 && len(s.Neighbors) > 0 {
+			nodes.Add(result.Figure(s.HopLatency.Seconds()))
+		}
 	}
-	return nodes.value()
+	return nodes.Mean()
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/internal/result"
 	"github.com/quon/quon/internal/truth"
 	"github.com/quon/quon/internal/web"
 	"github.com/quon/quon/node/wire"
@@ -63,11 +64,11 @@ func (s *script) play(d time.Duration, answer, heard []int) (last web.Frame) {
 	return last
 }
 
-func wantFrame(t *testing.T, f web.Frame, nodes, unreachable int, score float64) {
+func wantFrame(t *testing.T, f web.Frame, nodes, unreachable int, score result.Figure) {
 	t.Helper()
 	s := f.Second
-	shares := []float64{s.Connectedness, s.LargestComponent, s.Awareness, s.PairAwareness}
-	if s.Nodes != nodes || len(f.Unreachable) != unreachable || slices.ContainsFunc(shares, func(x float64) bool { return math.Abs(x-score) > 1e-9 }) {
+	shares := []result.Figure{s.Connectedness, s.LargestComponent, s.Awareness}
+	if s.Nodes != nodes || len(f.Unreachable) != unreachable || slices.ContainsFunc(shares, func(x result.Figure) bool { return !(math.Abs(float64(x-score)) <= 1e-9) }) {
 		t.Errorf("%d nodes, %d unreachable, shares %v; want %d, %d, %v", s.Nodes, len(f.Unreachable), shares, nodes, unreachable, score)
 	}
 }
@@ -201,11 +202,11 @@ func TestSummaryLeavesOutTheFirstCrawl(t *testing.T) {
 	for second, answers := range []int{1, 5, 10, 8} {
 		f := s.play(time.Second, nodes(answers), nodes(10))
 		f.Second.Time = float64(second)
-		if total.add(&f, s.judge.crawled); total.summary().Partial != (second < 2) {
-			t.Errorf("second %d: partial is %v", second, total.summary().Partial)
+		if total.add(&f, s.judge.crawled); total.summary(f.Ledger).Partial != (second < 2) {
+			t.Errorf("second %d: partial is %v", second, total.summary(f.Ledger).Partial)
 		}
 	}
-	if got := total.summary(); got.Awareness != 0.9 || got.Duration != 2 || got.Nodes != 10 || got.Unreachable != 2 {
+	if got := total.summary(new(truth.Ledger)); got.Awareness != 0.9 || got.Duration != 2 || got.Nodes != 10 || got.Unreachable != 2 {
 		t.Errorf("summary %+v", got)
 	}
 }

@@ -3,9 +3,12 @@ package observer
 import (
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"text/tabwriter"
 
 	"github.com/quon/quon/internal/result"
+	"github.com/quon/quon/internal/truth"
 	"github.com/quon/quon/internal/web"
 )
 
@@ -22,20 +25,23 @@ type Summary struct {
 	SilentAddresses int `json:"silent_join_addresses"`
 
 	// These are means over the rounds.
-	Connectedness    float64     `json:"connectedness"`
-	LargestComponent float64     `json:"largest_component"`
-	Awareness        float64     `json:"awareness"`
-	PairAwareness    float64     `json:"pair_awareness"`
-	AoINeighbors     float64     `json:"aoi_neighbors"`
-	GhostsPerNode    float64     `json:"ghosts_per_node"`
-	Drift            Mean        `json:"drift_m"`
-	HopLatency       Mean        `json:"hop_latency_s"`
-	SentBytes        result.Rate `json:"sent_bytes_per_node_s"`
+	Connectedness    result.Figure `json:"connectedness"`
+	LargestComponent result.Figure `json:"largest_component"`
+	Awareness        result.Figure `json:"awareness"`
+	PairAwareness    result.Figure `json:"pair_awareness"`
+	AoINeighbors     result.Figure `json:"aoi_neighbors"`
+	GhostsPerNode    result.Figure `json:"ghosts_per_node"`
+	Drift            Mean          `json:"drift_m"`
+	HopLatency       Mean          `json:"hop_latency_s"`
+	SentBytes        result.Rate   `json:"sent_bytes_per_node_s"`
+
+	// Traffic has the bots' messages by category.
+	Traffic map[string]result.Delivery `json:"traffic,omitempty"`
 }
 
 // Mean is a figure of which an observer knows no percentiles.
 type Mean struct {
-	Mean float64 `json:"mean"`
+	Mean result.Figure `json:"mean"`
 }
 
 // Print writes the summary for a person.
@@ -46,66 +52,60 @@ func (s Summary) Print(w io.Writer) error {
 	}
 	fmt.Fprintf(table, "Watched for\t%.0f s\n", s.Duration)
 	fmt.Fprintf(table, "Nodes at the end\t%d\nComponents\t%d\nUnreachable nodes\t%d\n", s.Nodes, s.Components, s.Unreachable)
-	fmt.Fprintf(table, "Connectedness\t%.3f%%\nLargest component\t%.3f%%\n", 100*s.Connectedness, 100*s.LargestComponent)
-	fmt.Fprintf(table, "Awareness\t%.3f%% of nodes, %.3f%% of pairs\n", 100*s.Awareness, 100*s.PairAwareness)
-	fmt.Fprintf(table, "AoI neighbours\t%.1f\nGhosts per node\t%.3f\nDrift\t%.2f m\n", s.AoINeighbors, s.GhostsPerNode, s.Drift.Mean)
-	fmt.Fprintf(table, "Hop latency\t%.1f ms\nSent per node\t%.1f kB/s\n", 1000*s.HopLatency.Mean, s.SentBytes.Mean/1000)
+	fmt.Fprintf(table, "Connectedness\t%s\nLargest component\t%s\n", percent(s.Connectedness), percent(s.LargestComponent))
+	fmt.Fprintf(table, "Awareness\t%s of nodes, %s of pairs\n", percent(s.Awareness), percent(s.PairAwareness))
+	fmt.Fprintf(table, "AoI neighbours\t%s\nGhosts per node\t%s\n", show("%.1f", s.AoINeighbors), show("%.3f", s.GhostsPerNode))
+	fmt.Fprintf(table, "Drift\t%s\nHop latency\t%s\n", show("%.2f m", s.Drift.Mean), show("%.1f ms", 1000*s.HopLatency.Mean))
+	fmt.Fprintf(table, "Sent per node\t%s\n", show("%.1f kB/s", s.SentBytes.Mean/1000))
+	for _, name := range slices.Sorted(maps.Keys(s.Traffic)) {
+		d := s.Traffic[name]
+		fmt.Fprintf(table, "Traffic of %s\t%s delivered, %s late, uncalibrated MOS %s\n",
+			name, percent(d.DeliveryRatio), percent(d.LateShare), show("%.2f", d.MOS))
+	}
 	return table.Flush()
+}
+
+func percent(share result.Figure) string { return show("%.3f%%", 100*share) }
+
+func show(format string, f result.Figure) string {
+	if !f.Known() {
+		return "-"
+	}
+	return fmt.Sprintf(format, f)
 }
 
 // tally adds up rounds.
 type tally struct {
-	last    Summary
-	since   float64
-	crawled bool
-
-	connectedness, largest, awareness, pairs, neighbors, ghosts, drift, latency, sent mean
+	last           Summary
+	since          float64
+	begun, crawled bool
+	means          result.Means
 }
-
-func (t *tally) begun() bool { return t.awareness.count > 0 }
 
 // add starts afresh with each round up to the one that ends the first crawl: those tell of the observer, not the mesh.
 func (t *tally) add(f *web.Frame, crawled bool) {
 	s := &f.Second
 	if !t.crawled {
-		*t = tally{since: s.Time - roundEvery.Seconds(), crawled: crawled}
+		*t = tally{since: s.Time - roundEvery.Seconds(), begun: true, crawled: crawled}
 	}
-	t.last.Duration, t.last.Nodes, t.last.Components = s.Time-t.since, s.Nodes, s.Components
-	t.last.Unreachable, t.last.SilentAddresses = len(f.Unreachable), f.SilentAddresses
-	t.last.SentBytes.Max = max(t.last.SentBytes.Max, s.SentBytes.Max)
-	t.connectedness.add(s.Connectedness)
-	t.largest.add(s.LargestComponent)
-	t.awareness.add(s.Awareness)
-	t.pairs.add(s.PairAwareness)
-	t.neighbors.add(s.AoINeighbors)
-	t.ghosts.add(s.GhostsPerNode)
-	t.drift.add(s.Drift)
-	t.latency.addMeasured(s.HopLatency)
-	t.sent.addMeasured(s.SentBytes.Mean)
+	t.last = Summary{
+		Partial: !t.crawled, Duration: s.Time - t.since, Nodes: s.Nodes, Components: s.Components,
+		Unreachable: len(f.Unreachable), SilentAddresses: f.SilentAddresses,
+	}
+	t.means.Add(s)
 }
 
-func (t *tally) summary() Summary {
-	s := t.last
-	s.Partial = !t.crawled
-	s.Connectedness, s.LargestComponent = t.connectedness.value(), t.largest.value()
-	s.Awareness, s.PairAwareness = t.awareness.value(), t.pairs.value()
-	s.AoINeighbors, s.GhostsPerNode = t.neighbors.value(), t.ghosts.value()
-	s.Drift.Mean, s.HopLatency.Mean, s.SentBytes.Mean = t.drift.value(), t.latency.value(), t.sent.value()
+func (t *tally) summary(ledger *truth.Ledger) Summary {
+	s, m := t.last, &t.means
+	s.Connectedness = m.Connectedness.Mean()
+	s.LargestComponent = m.LargestComponent.Mean()
+	s.Awareness = m.Awareness.Mean()
+	s.PairAwareness = m.PairAwareness.Mean()
+	s.AoINeighbors = m.AoINeighbors.Mean()
+	s.GhostsPerNode = m.GhostsPerNode.Mean()
+	s.Drift.Mean = m.Drift.Mean()
+	s.HopLatency.Mean = m.HopLatency.Mean()
+	s.SentBytes = result.Rate{Mean: m.SentBytes.Mean(), Max: m.MostBytes.Max()}
+	s.Traffic = ledger.Totals()
 	return s
 }
-
-type mean struct {
-	sum   float64
-	count int
-}
-
-func (m *mean) add(x float64) { m.sum, m.count = m.sum+x, m.count+1 }
-
-// addMeasured leaves out 0, which stands for no measurement.
-func (m *mean) addMeasured(x float64) {
-	if x > 0 {
-		m.add(x)
-	}
-}
-
-func (m *mean) value() float64 { return m.sum / float64(max(m.count, 1)) }

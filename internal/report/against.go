@@ -70,6 +70,8 @@ func against(groups []group, key int) (gallery, error) {
 			// Each line's dots are smaller than the last one's, so that lines which coincide all show.
 			points.addTo(p, draw.LineStyle{Color: palette[i], Width: 1.2}, 2.2+1.6*vg.Length(shown-1-i)/vg.Length(shown))
 		}
+		p.X.Min = slices.Min(axis.places)
+		p.X.Max = slices.Max(axis.places)
 		margin := 0.06 * (p.X.Max - p.X.Min)
 		if !axis.toScale {
 			margin = 0.4
@@ -94,10 +96,13 @@ func (points intervals) addTo(p *plot.Plot, style draw.LineStyle, dot vg.Length)
 	slices.SortFunc(points, func(a, b interval) int { return cmp.Compare(a.x, b.x) })
 	var means plotter.XYs
 	for _, point := range points {
-		y := point.Mean * point.unit.scale
+		if !point.Mean.Known() {
+			continue
+		}
+		y := float64(point.Mean * point.unit.scale)
 		means = append(means, plotter.XY{X: point.x, Y: y})
-		if point.Margin != nil {
-			margin := *point.Margin * point.unit.scale
+		if point.Margin.Known() {
+			margin := float64(point.Margin * point.unit.scale)
 			p.Add(&plotter.Line{XYs: plotter.XYs{{X: point.x, Y: y - margin}, {X: point.x, Y: y + margin}}, LineStyle: style})
 		}
 	}

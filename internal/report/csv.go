@@ -15,9 +15,10 @@ var seriesTitles = []string{
 	"effective_aoi_m", "ghosts_per_node", "drift_m", "hop_latency_s", "sent_bytes_mean", "sent_bytes_max", "sent_packets_mean", "sent_packets_max",
 }
 
-func seriesValues(s result.Second) []float64 {
-	return []float64{
-		s.Time, float64(s.Nodes), float64(s.Components), s.Connectedness, s.LargestComponent, s.Awareness, s.PairAwareness, s.AoINeighbors,
+func seriesValues(s result.Second) []result.Figure {
+	return []result.Figure{
+		result.Figure(s.Time), result.Figure(s.Nodes), result.Figure(s.Components),
+		s.Connectedness, s.LargestComponent, s.Awareness, s.PairAwareness, s.AoINeighbors,
 		s.EffectiveAoI, s.GhostsPerNode, s.Drift, s.HopLatency, s.SentBytes.Mean, s.SentBytes.Max, s.SentPackets.Mean, s.SentPackets.Max,
 	}
 }
@@ -53,11 +54,8 @@ func writeMeans(w io.Writer, runs []Run) error {
 		_, row := columnsOf(g.swept)
 		row = append(row, strconv.Itoa(len(g.runs)), g.caveat())
 		for _, f := range figures {
-			e, margin := g.estimate(f), ""
-			if e.Margin != nil {
-				margin = csvNumber(*e.Margin)
-			}
-			row = append(row, csvNumber(e.Mean), margin)
+			e := g.estimate(f)
+			row = append(row, csvNumber(e.Mean), csvNumber(e.Margin))
 		}
 		rows = append(rows, row)
 	}
@@ -75,4 +73,10 @@ func columnsOf(settings []scenario.Setting) (keys, values []string) {
 	return keys, values
 }
 
-func csvNumber(v float64) string { return strconv.FormatFloat(v, 'g', 8, 64) }
+// csvNumber leaves the cell of an unknown figure empty.
+func csvNumber(v result.Figure) string {
+	if !v.Known() {
+		return ""
+	}
+	return strconv.FormatFloat(float64(v), 'g', 8, 64)
+}

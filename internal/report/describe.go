@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/quon/quon/internal/result"
 	"github.com/quon/quon/internal/scenario"
 	"github.com/quon/quon/workload"
 	"github.com/quon/quon/workload/mobility"
@@ -70,7 +71,7 @@ func describeChurn(s *scenario.Scenario) string {
 		return ""
 	}
 	return fmt.Sprintf("%s play time of mean %s, %s of leaves graceful",
-		s.Churn.Distribution, scenario.FormatDuration(s.Churn.MeanSession), percent.format(s.Churn.Graceful))
+		s.Churn.Distribution, scenario.FormatDuration(s.Churn.MeanSession), percent.format(result.Figure(s.Churn.Graceful)))
 }
 
 func describeNetwork(s *scenario.Scenario) string {
@@ -79,7 +80,7 @@ func describeNetwork(s *scenario.Scenario) string {
 		text += fmt.Sprintf(", jitter ±%v", s.Network.Jitter)
 	}
 	if s.Network.Loss > 0 {
-		text += ", loss " + percent.format(s.Network.Loss)
+		text += ", loss " + percent.format(result.Figure(s.Network.Loss))
 	}
 	return text
 }
@@ -90,7 +91,7 @@ func describeLimits(s *scenario.Scenario) string {
 		parts = append(parts, plural(s.Limits.Neighbors, "neighbour"))
 	}
 	if s.Limits.Upload > 0 {
-		parts = append(parts, kilobytes.format(float64(s.Limits.Upload))+" of upload")
+		parts = append(parts, kilobytes.format(result.Figure(s.Limits.Upload))+" of upload")
 	}
 	return strings.Join(parts, ", ")
 }

@@ -5,12 +5,17 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/quon/quon/internal/result"
 )
+
+// unknown stands for a figure of which there were no samples.
+const unknown = "-"
 
 // unit says how a figure is shown: multiplied by scale, and followed by symbol.
 type unit struct {
 	symbol string
-	scale  float64
+	scale  result.Figure
 }
 
 var (
@@ -23,14 +28,20 @@ var (
 )
 
 // number has three significant digits. A share has up to five, and is rounded down so that only all is 100.
-func (u unit) number(v float64) string {
-	if v *= u.scale; u == percent {
-		return strconv.FormatFloat(math.Floor(v*1000+1e-6)/1000, 'f', -1, 64)
+func (u unit) number(v result.Figure) string {
+	if !v.Known() {
+		return unknown
 	}
-	return significant(v, 3)
+	if v *= u.scale; u == percent {
+		return strconv.FormatFloat(math.Floor(float64(v)*1000+1e-6)/1000, 'f', -1, 64)
+	}
+	return significant(float64(v), 3)
 }
 
-func (u unit) format(v float64) string {
+func (u unit) format(v result.Figure) string {
+	if !v.Known() {
+		return unknown
+	}
 	if u == percent {
 		return u.number(v) + u.symbol
 	}
@@ -38,10 +49,10 @@ func (u unit) format(v float64) string {
 }
 
 func (u unit) estimate(e estimate) string {
-	if e.Margin == nil || *e.Margin == 0 {
+	if !e.Margin.Known() || e.Margin == 0 {
 		return u.number(e.Mean)
 	}
-	return fmt.Sprintf("%s ±%s", u.number(e.Mean), significant(*e.Margin*u.scale, 2))
+	return fmt.Sprintf("%s ±%s", u.number(e.Mean), significant(float64(e.Margin*u.scale), 2))
 }
 
 // significant keeps whole digits, and never uses an exponent.

@@ -5,25 +5,21 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/quon/quon/workload"
+	"github.com/quon/quon/internal/result"
 )
 
-func trafficGrid(traffic map[string]workload.Summary) grid {
+func trafficGrid(traffic map[string]result.Traffic) grid {
 	g := grid{
-		Caption: "Game traffic", Labels: 1,
+		Caption: "Game traffic, to everyone truly in the AoI. The MOS is uncalibrated", Labels: 1,
 		Titles: []string{"Category", "Messages", "Delivered", "Latency", "p99", "Jitter", "Lost", "Late", "MOS"},
 		Units:  []string{"", "", "%", "ms", "ms", "ms", "%", "%", "1 to 5"},
 	}
 	for _, name := range slices.Sorted(maps.Keys(traffic)) {
 		s, ms := traffic[name], milliseconds.number
-		row := []string{name, strconv.FormatUint(s.Messages, 10), "-", "-", "-", "-", "-", "-", "-"}
-		if s.CopiesSent > 0 {
-			row[2] = percent.number(s.DeliveryRatio)
-		}
-		if s.CopiesReceived > 0 {
-			copy(row[3:], []string{ms(s.Latency.Mean), ms(s.Latency.P99), ms(s.Jitter), plain.number(100 * s.Loss), plain.number(100 * s.LateShare), plain.number(s.MOS)})
-		}
-		g.Rows = append(g.Rows, row)
+		g.Rows = append(g.Rows, []string{
+			name, strconv.FormatUint(s.Messages, 10), percent.number(s.DeliveryRatio), ms(s.Latency.Mean), ms(s.Latency.P99), ms(s.Jitter),
+			plain.number(100 * s.Loss), plain.number(100 * s.LateShare), plain.number(s.MOS),
+		})
 	}
 	return g
 }
@@ -59,7 +55,7 @@ func sweepGrid(runs []Run) grid {
 			if count(gr.runs, hasEvents) == 0 {
 				return "-"
 			}
-			return recoveryText(gr.slowestRecovery())
+			return gr.slowestRecovery()
 		})
 	}
 	return g

@@ -13,7 +13,6 @@ import (
 
 	"github.com/quon/quon/internal/result"
 	"github.com/quon/quon/internal/scenario"
-	"github.com/quon/quon/workload"
 )
 
 // madeUpRuns plans the crash scenario, with results whose upload is 1000 B/s times the seed.
@@ -27,7 +26,8 @@ func madeUpRuns(t *testing.T, sweeps ...string) []Run {
 	for _, p := range planned {
 		r := &result.Result{
 			Engine: "sim", Seed: p.Scenario.Seed, Duration: 120, Connectedness: 1, Awareness: 0.9999996, EffectiveAoI: 50,
-			SentBytes: result.Rate{Mean: 1000 * float64(p.Scenario.Seed)}, Recovery: []*float64{new(7.0)},
+			SentBytes: result.Rate{Mean: 1000 * result.Figure(p.Scenario.Seed)},
+			Recovery:  []*float64{new(7.0)}, RecoveryOutcome: []result.Outcome{result.Recovered},
 		}
 		for second := range 120 {
 			r.Series = append(r.Series, result.Second{Time: float64(second + 1), Awareness: 1, SentBytes: r.SentBytes})
@@ -53,11 +53,12 @@ func checkSummary(t *testing.T, runs []Run, wants ...string) {
 func TestSummaryOfOneRun(t *testing.T) {
 	runs := madeUpRuns(t)
 	r := runs[0].Result
-	r.Traffic = map[string]workload.Summary{"pvp\x1b": {Counts: workload.Counts{Messages: 9, CopiesSent: 4, CopiesReceived: 2}, DeliveryRatio: 0.5}}
+	r.Traffic = map[string]result.Traffic{"pvp\x1b": {Messages: 9, Delivery: result.Delivery{DeliveryRatio: 0.5, Latency: result.Latency{Mean: result.Unknown()}}}}
 	checkSummary(t, runs, "quon sim: crash", "500 nodes", "mean 85 ms one way", "Connectedness 100%", "Awareness 99.999%",
-		"Upload per node 1.00 kB/s", "Recovery 7 s from crash 50% at 30s", "pvp 9 50")
+		"Upload per node 1.00 kB/s", "Recovery 7 s from crash 50% at 30s", "pvp 9 50 -", "MOS is uncalibrated")
 	r.Partial, r.Overloaded, r.Duration, r.Recovery[0] = true, true, 70, nil
-	checkSummary(t, runs, "PARTIAL", "first 1m10s of 2m", "OVERLOADED", "Recovery not seen")
+	r.RecoveryOutcome[0] = result.TooShort
+	checkSummary(t, runs, "PARTIAL", "first 1m10s of 2m", "OVERLOADED", "Recovery run too short to tell")
 	r.Duration = 0
 	checkSummary(t, runs, "before anything was measured")
 }
@@ -75,7 +76,7 @@ func TestSweepsAverageOverSeeds(t *testing.T) {
 		t.Fatalf("%v: %s", err, b.String())
 	}
 	upload := got.Groups[0].Figures["sent_bytes_per_node_s.mean"]
-	if !got.Partial || upload.Mean != 2000 || math.Abs(*upload.Margin-2484.1) > 0.1 || got.Runs[4].Swept["protocol"] != "adaptive" || got.Runs[4].Seed != 2 {
+	if !got.Partial || upload.Mean != 2000 || math.Abs(float64(upload.Margin)-2484.1) > 0.1 || got.Runs[4].Swept["protocol"] != "adaptive" || got.Runs[4].Seed != 2 {
 		t.Errorf("wrote %s", b.String())
 	}
 }
@@ -175,7 +176,7 @@ func TestAOneSecondDipShowsInALongRun(t *testing.T) {
 		series[i] = result.Second{Time: float64(i + 1), Connectedness: 1}
 	}
 	series[4000].Connectedness = 0.5
-	points, lowest := group{runs: []Run{{Result: &result.Result{Series: series}}}}.curve(figures[0], time.Minute), 100.0
+	points, lowest := group{runs: []Run{{Result: &result.Result{Series: series}}}}.curve(figures[0], time.Minute)[0], 100.0
 	for _, p := range points {
 		lowest = min(lowest, p.Y)
 	}

@@ -30,4 +30,4 @@ func isOverloaded(r Run) bool { return r.Result.Overloaded }
 
 func hasEvents(r Run) bool { return len(r.Result.Recovery) > 0 }
 
-func hasShrunkAoI(r Run) bool { return r.Result.EffectiveAoI < 0.999*r.Scenario.World.AoI }
+func hasShrunkAoI(r Run) bool { return float64(r.Result.EffectiveAoI) < 0.999*r.Scenario.World.AoI }

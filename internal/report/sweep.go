@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/quon/quon/internal/result"
 	"github.com/quon/quon/internal/scenario"
 )
 
@@ -46,35 +48,44 @@ func label(settings []scenario.Setting) string {
 	return strings.Join(parts, ", ")
 }
 
-// estimate is a mean over seeds. Margin is half the width of its 95% interval, by Student's t; one seed gives none.
+// estimate is a mean over the seeds that have the figure. Margin is half the width of its 95% interval, by
+// Student's t; one seed gives none.
 type estimate struct {
-	Mean   float64  `json:"mean"`
-	Margin *float64 `json:"ci95"`
+	Mean   result.Figure `json:"mean"`
+	Margin result.Figure `json:"ci95"`
 }
 
 func (g group) estimate(f figure) estimate {
-	values := make([]float64, len(g.runs))
-	for i, r := range g.runs {
-		values[i] = f.of(r.Result)
-	}
-	if len(values) == 1 {
-		return estimate{Mean: values[0]}
-	}
-	mean, deviation := stat.MeanStdDev(values, nil)
-	n := float64(len(values))
-	return estimate{mean, new(distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975) * deviation / math.Sqrt(n))}
-}
-
-// slowestRecovery is over all events and seeds. It is nil if the mesh once failed to recover.
-func (g group) slowestRecovery() *float64 {
-	slowest := 0.0
+	var values []float64
 	for _, r := range g.runs {
-		for _, recovery := range r.Result.Recovery {
-			if recovery == nil {
-				return nil
-			}
-			slowest = max(slowest, *recovery)
+		if v := f.of(r.Result); v.Known() {
+			values = append(values, float64(v))
 		}
 	}
-	return &slowest
+	n := float64(len(values))
+	e := estimate{result.Ratio(floats.Sum(values), n), result.Unknown()}
+	if n > 1 {
+		e.Margin = result.Figure(distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975) * stat.StdDev(values, nil) / math.Sqrt(n))
+	}
+	return e
+}
+
+// slowestRecovery is over all events and seeds. A mesh that failed to recover says most, and one that cannot tell next.
+func (g group) slowestRecovery() string {
+	slowest := 0.0
+	var outcomes []result.Outcome
+	for _, r := range g.runs {
+		outcomes = append(outcomes, r.Result.RecoveryOutcome...)
+		for _, seconds := range r.Result.Recovery {
+			if seconds != nil {
+				slowest = max(slowest, *seconds)
+			}
+		}
+	}
+	for _, outcome := range []result.Outcome{result.NotRecovered, result.TooShort, result.Overlapped} {
+		if slices.Contains(outcomes, outcome) {
+			return recoveryText(nil, outcome)
+		}
+	}
+	return recoveryText(&slowest, result.Recovered)
 }

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"time"
 
-	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/quon/quon/internal/result"
 	"github.com/quon/quon/internal/scenario"
 )
 
@@ -40,10 +40,12 @@ func overTime(groups []group) (gallery, error) {
 		step, stepName = time.Minute, "minutes"
 	}
 	g, err := newGallery("Over time", names, func(p *plot.Plot, f figure) {
-		p.X.Label.Text, p.X.Min, p.X.Max = stepName+" after warmup", 0, 1/step.Seconds()
+		p.X.Label.Text, p.X.Min, p.X.Max = stepName+" after warmup", 0, float64(longest)/step.Seconds()
 		p.Add(eventMarks{events, step})
 		for i, g := range groups[:min(len(groups), len(palette))] {
-			p.Add(&plotter.Line{XYs: g.curve(f, step), LineStyle: draw.LineStyle{Color: palette[i], Width: 1.1}})
+			for _, piece := range g.curve(f, step) {
+				p.Add(&plotter.Line{XYs: piece, LineStyle: draw.LineStyle{Color: palette[i], Width: 1.1}})
+			}
 		}
 	})
 	if len(groups[0].runs) > 1 {
@@ -59,29 +61,47 @@ func (g group) longest() Run {
 	return slices.MaxFunc(g.runs, func(a, b Run) int { return len(a.Result.Series) - len(b.Result.Series) })
 }
 
-func (g group) curve(f figure, step time.Duration) plotter.XYs {
+// curve is in pieces, with a gap wherever the figure is unknown.
+func (g group) curve(f figure, step time.Duration) (pieces []plotter.XYs) {
 	series := g.longest().Result.Series
-	means := make([]float64, len(series))
+	means := make([]result.Figure, len(series))
 	for i := range series {
-		n := 0.0
+		var seeds result.Average
 		for _, r := range g.runs {
 			if i < len(r.Result.Series) {
-				n++
-				means[i] += (f.during(&r.Result.Series[i]) - means[i]) / n
+				seeds.Add(f.during(&r.Result.Series[i]))
 			}
 		}
+		means[i] = seeds.Mean()
 	}
-	var points plotter.XYs
-	seen := 0
+	seen, inGap := 0, true
 	for chunk := range slices.Chunk(means, max(1, (len(means)+maxPoints-1)/maxPoints)) {
-		y := stat.Mean(chunk, nil)
-		if f.extreme != nil {
-			y = f.extreme(chunk)
-		}
 		seen += len(chunk)
-		points = append(points, plotter.XY{X: series[seen-1].Time / step.Seconds(), Y: y * f.unit.scale})
+		known := slices.DeleteFunc(chunk, func(v result.Figure) bool { return !v.Known() })
+		if len(known) == 0 {
+			inGap = true
+			continue
+		}
+		if inGap {
+			pieces = append(pieces, nil)
+			inGap = false
+		}
+		last := &pieces[len(pieces)-1]
+		*last = append(*last, plotter.XY{X: series[seen-1].Time / step.Seconds(), Y: float64(f.merge(known) * f.unit.scale)})
 	}
-	return points
+	return pieces
+}
+
+// merge makes one value of the seconds that share a pixel.
+func (f figure) merge(seconds []result.Figure) result.Figure {
+	if f.extreme != nil {
+		return f.extreme(seconds)
+	}
+	var all result.Average
+	for _, v := range seconds {
+		all.Add(v)
+	}
+	return all.Mean()
 }
 
 // eventMarks draws a dashed line where each event begins, and a shade while it lasts.

@@ -1,10 +1,8 @@
 // Package result defines what a run of a scenario measured. docs/results.md explains each figure.
 package result
 
-import "github.com/quon/quon/workload"
-
 // Format is the version of the stored result. It changes when a key changes its meaning.
-const Format = 1
+const Format = 2
 
 // Result is one run of one scenario. Shares run from 0 to 1. Figures are taken once a second and averaged.
 type Result struct {
@@ -20,16 +18,16 @@ type Result struct {
 	// Overloaded is set when the machine fell behind real time, so the figures describe the machine.
 	Overloaded bool `json:"overloaded"`
 
-	Connectedness    float64 `json:"connectedness"`
-	LargestComponent float64 `json:"largest_component"`
-	Awareness        float64 `json:"awareness"`
-	PairAwareness    float64 `json:"pair_awareness"`
+	Connectedness    Figure `json:"connectedness"`
+	LargestComponent Figure `json:"largest_component"`
+	Awareness        Figure `json:"awareness"`
+	PairAwareness    Figure `json:"pair_awareness"`
 	// AwarenessEstimate is the mean of what the nodes themselves estimate.
-	AwarenessEstimate float64 `json:"awareness_estimate"`
-	AoINeighbors      float64 `json:"aoi_neighbors"`
+	AwarenessEstimate Figure `json:"awareness_estimate"`
+	AoINeighbors      Figure `json:"aoi_neighbors"`
 	// EffectiveAoI is the mean radius that nodes serve; crowd limits shrink it.
-	EffectiveAoI  float64 `json:"effective_aoi_m"`
-	GhostsPerNode float64 `json:"ghosts_per_node"`
+	EffectiveAoI  Figure `json:"effective_aoi_m"`
+	GhostsPerNode Figure `json:"ghosts_per_node"`
 	// LongestGhost is the longest that a departed node was still shown to any application.
 	LongestGhost float64 `json:"longest_ghost_s"`
 
@@ -40,19 +38,22 @@ type Result struct {
 	Join          Tail    `json:"join_s"`
 	// StuckJoining counts nodes that were not ready 30 s after their start.
 	StuckJoining int `json:"stuck_joining"`
+	// UnfinishedJoins counts nodes that ended, or reached the run's end, without once being ready and missing nobody.
+	UnfinishedJoins int `json:"unfinished_joins"`
 
 	SentBytes   Rate `json:"sent_bytes_per_node_s"`
 	SentPackets Rate `json:"sent_packets_per_node_s"`
 	// Messages and PayloadBytes count the protocol's own messages, before QUIC wraps them.
-	Messages     float64 `json:"sent_messages_per_node_s"`
-	PayloadBytes float64 `json:"sent_payload_bytes_per_node_s"`
-	Dials        float64 `json:"dials_per_node_s"`
+	Messages     Figure `json:"sent_messages_per_node_s"`
+	PayloadBytes Figure `json:"sent_payload_bytes_per_node_s"`
+	Dials        Figure `json:"dials_per_node_s"`
 
-	// Recovery has one entry per event of the scenario; nil if the mesh never recovered from it.
-	Recovery []*float64 `json:"recovery_s"`
+	// Recovery has one entry per event of the scenario, which is nil unless its outcome is Recovered.
+	Recovery        []*float64 `json:"recovery_s"`
+	RecoveryOutcome []Outcome  `json:"recovery_outcome"`
 
 	// Traffic has the game's messages by category.
-	Traffic map[string]workload.Summary `json:"traffic,omitempty"`
+	Traffic map[string]Traffic `json:"traffic,omitempty"`
 
 	CPU     float64 `json:"cpu_s"`
 	PeakRSS uint64  `json:"peak_rss_bytes"`
@@ -61,19 +62,34 @@ type Result struct {
 	Series []Second `json:"-"`
 }
 
+// Outcome is what a run can say of the mesh after an event.
+type Outcome string
+
+// TooShort means that the run ended before it could tell, and Overlapped that another event's damage hid this one's.
+const (
+	Recovered    Outcome = "recovered"
+	NotRecovered Outcome = "not_recovered"
+	TooShort     Outcome = "run_too_short"
+	Overlapped   Outcome = "overlapped"
+)
+
 // Tail is a mean and the 99th percentile.
 type Tail struct {
-	Mean float64 `json:"mean"`
-	P99  float64 `json:"p99"`
+	Mean Figure `json:"mean"`
+	P99  Figure `json:"p99"`
 }
 
 // Latency summarises one-way delays in seconds.
-type Latency = workload.Latency
+type Latency struct {
+	Mean Figure `json:"mean"`
+	P50  Figure `json:"p50"`
+	P99  Figure `json:"p99"`
+}
 
 // Rate is the mean over nodes and seconds, and the worst second of any node.
 type Rate struct {
-	Mean float64 `json:"mean"`
-	Max  float64 `json:"max"`
+	Mean Figure `json:"mean"`
+	Max  Figure `json:"max"`
 }
 
 // Second is the mesh during one second of a run.
@@ -82,15 +98,15 @@ type Second struct {
 	Time             float64
 	Nodes            int
 	Components       int
-	Connectedness    float64
-	LargestComponent float64
-	Awareness        float64
-	PairAwareness    float64
-	AoINeighbors     float64
-	EffectiveAoI     float64
-	GhostsPerNode    float64
-	Drift            float64
-	HopLatency       float64
+	Connectedness    Figure
+	LargestComponent Figure
+	Awareness        Figure
+	PairAwareness    Figure
+	AoINeighbors     Figure
+	EffectiveAoI     Figure
+	GhostsPerNode    Figure
+	Drift            Figure
+	HopLatency       Figure
 	SentBytes        Rate
 	SentPackets      Rate
 }

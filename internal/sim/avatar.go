@@ -21,8 +21,10 @@ func (a *avatar) Send(to [32]byte, data []byte, reliable bool) error {
 	return a.overlay.Send((*node)(a).now(), to, data, reliable)
 }
 
-func (a *avatar) SetActivity(activity string) {
-	if meta, err := wire.EncodeMeta(map[string]string{workload.ActivityKey: activity}); err == nil && activity != "" {
+func (a *avatar) SetActivity(activity string) error {
+	meta, err := wire.EncodeMeta(map[string]string{workload.ActivityKey: activity})
+	if err == nil {
 		a.overlay.SetMeta((*node)(a).now(), meta)
 	}
+	return err
 }

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"encoding/binary"
 	"time"
 
@@ -29,6 +30,9 @@ type node struct {
 	sentBytes, sentPackets uint64
 	// last holds the overlay's counters once it is gone.
 	last overlay.Stats
+	// lastJournal holds the player's once that is gone, and err the first error that it met.
+	lastJournal *workload.Journal
+	err         error
 
 	id       wire.ID
 	addr     [addrSize]byte
@@ -53,6 +57,7 @@ func (e *engine) Start(birth experiment.Birth) (experiment.Node, error) {
 		return nil, err
 	}
 	n.overlay = overlay.New(config, n, n.now())
+	n.player.TakeJournal(e.now())
 	n.advancePlayer()
 	// Nodes start in batches, and must not step in unison ever after.
 	n.nextStep = e.now() - time.Duration(e.rng.Int64N(int64(overlay.StepInterval)))
@@ -70,7 +75,8 @@ func (n *node) step() {
 
 func (n *node) advancePlayer() {
 	now := n.engine.now()
-	next := n.player.Advance(now, (*avatar)(n))
+	next, err := n.player.Advance(now, (*avatar)(n))
+	n.err = cmp.Or(n.err, err)
 	n.engine.after(next-now+resolution/2, event{kind: advancePlayer, node: n}, nil)
 }
 
@@ -110,6 +116,17 @@ func (n *node) Counters() experiment.Counters {
 
 func (n *node) TakeTallies() workload.Tallies { return n.player.TakeTallies() }
 
+func (n *node) TakeJournal() *workload.Journal {
+	if n.player != nil {
+		return n.player.TakeJournal(n.engine.now())
+	}
+	last := n.lastJournal
+	n.lastJournal = nil
+	return last
+}
+
+func (n *node) Err() error { return n.err }
+
 func (n *node) Teleport(to geom.Point) { n.player.Teleport(n.engine.now(), to) }
 
 func (n *node) Stop(gracefully bool) {
@@ -117,5 +134,6 @@ func (n *node) Stop(gracefully bool) {
 		n.overlay.Leave(n.now())
 	}
 	n.last = n.overlay.Stats()
+	n.lastJournal = n.TakeJournal()
 	n.overlay, n.player, n.seeds = nil, nil, nil
 }

@@ -91,7 +91,7 @@ func TestACrowdKeepsItsBudgetAndStaysWhole(t *testing.T) {
 func TestReliableMessagesArriveOnceAndInOrderUnderLoss(t *testing.T) {
 	raids := simulate(t, "nodes=40", "duration=20s", "traffic.profile=raiding", "network.loss=0.05").Traffic["raiding"]
 	if raids.CopiesReceived == 0 || raids.Duplicates+raids.OutOfOrder+raids.Skipped > 0 {
-		t.Errorf("got %+v", raids.Counts)
+		t.Errorf("got %+v", raids)
 	}
 }
 

@@ -17,6 +17,7 @@ type member struct {
 	*node.Node
 	engine    *engine
 	bot       *bot.Bot
+	journal   func() *workload.Journal
 	host      int
 	neighbors []node.Neighbor
 }
@@ -37,6 +38,8 @@ func (e *engine) Start(birth experiment.Birth) (experiment.Node, error) {
 		return nil, fmt.Errorf("start node %d (each needs a socket; see quon doctor): %w", host, err)
 	}
 	m := &member{Node: n, engine: e, host: host, bot: bot.Start(n, birth.Player, e.Now)}
+	m.journal = m.bot.Follow()
+	m.journal()
 	e.Add(n.ID(), m)
 	return m, nil
 }
@@ -59,6 +62,10 @@ func (m *member) TakeTallies() (tallies workload.Tallies) {
 	return tallies
 }
 
+func (m *member) TakeJournal() *workload.Journal { return m.journal() }
+
+func (m *member) Err() error { return m.bot.Err() }
+
 func (m *member) Teleport(to geom.Point) {
 	m.bot.With(func(p *workload.Player, now time.Duration) { p.Teleport(now, to) })
 }
@@ -66,8 +73,8 @@ func (m *member) Teleport(to geom.Point) {
 func (m *member) Stop(gracefully bool) {
 	e := m.engine
 	e.Remove(m.ID())
+	m.bot.Stop()
 	e.stopping.Go(func() {
-		m.bot.Stop()
 		if gracefully {
 			_ = m.Close() // the run has no use for a socket's last error
 		}

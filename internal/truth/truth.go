@@ -1,4 +1,5 @@
-// Package truth scores what the nodes of a mesh believe against where they really are.
+// Package truth scores what the nodes of a mesh believe against where they really are, and what its
+// players received against what they were due.
 // The simulator, the swarm and the observer all use it, so that their figures mean the same.
 package truth
 
@@ -41,6 +42,7 @@ type tally struct {
 
 // Score fills in every figure of a Second but the time, the latency and the rates.
 // With no counted view every share is 0: a mesh that cannot be seen is not a perfect one.
+// Any other mean over nothing is unknown.
 func (s *Scorer) Score(views []View, aoi float64) result.Second {
 	s.reset(views)
 	var t tally
@@ -53,25 +55,25 @@ func (s *Scorer) Score(views []View, aoi float64) result.Second {
 		}
 		s.missingFrom = append(s.missingFrom, len(s.missing))
 	}
-	if t.nodes == 0 {
-		return result.Second{}
-	}
-	n := float64(t.nodes)
-	second := result.Second{
-		Nodes: t.nodes, Connectedness: float64(t.connected) / n, Awareness: float64(t.aware) / n, PairAwareness: 1,
-		AoINeighbors: float64(t.pairs) / n, EffectiveAoI: t.reach / n, GhostsPerNode: float64(t.ghosts) / n,
-		Drift: t.drift / float64(max(t.known, 1)),
-	}
-	if t.pairs > 0 {
-		second.PairAwareness = float64(t.known) / float64(t.pairs)
-	}
 	components, largest := s.components(views)
-	second.Components, second.LargestComponent = components, float64(largest)/n
+	n, scored := float64(t.nodes), max(t.nodes, 1)
+	second := result.Second{
+		Nodes: t.nodes, Components: components, LargestComponent: result.Ratio(int(largest), scored),
+		Connectedness: result.Ratio(t.connected, scored), Awareness: result.Ratio(t.aware, scored),
+		AoINeighbors: result.Ratio(t.pairs, t.nodes), EffectiveAoI: result.Ratio(t.reach, n),
+		GhostsPerNode: result.Ratio(t.ghosts, t.nodes), Drift: result.Ratio(t.drift, float64(t.known)),
+	}
+	if t.nodes > 0 {
+		second.PairAwareness = result.Ratio(t.known, t.pairs)
+	}
 	return second
 }
 
 // Missing returns the indexes of the views that view i missed in the last Score, until the next.
 func (s *Scorer) Missing(i int) []int { return s.missing[s.missingFrom[i]:s.missingFrom[i+1]] }
+
+// Component returns a number that view i shared with the others of its component in the last Score.
+func (s *Scorer) Component(i int) int { return int(s.root(int32(i))) }
 
 func (s *Scorer) reset(views []View) {
 	if s.index == nil {

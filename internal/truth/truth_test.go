@@ -49,7 +49,15 @@ func TestALinkAcrossAPartitionIsNotLive(t *testing.T) {
 }
 
 func TestAnEmptyMeshIsNotPerfect(t *testing.T) {
-	if got := new(Scorer).Score(nil, 50); got != (result.Second{}) {
+	got := new(Scorer).Score(nil, 50)
+	if got.Connectedness+got.LargestComponent+got.Awareness+got.PairAwareness != 0 ||
+		got.Drift.Known() || got.GhostsPerNode.Known() || got.AoINeighbors.Known() || got.EffectiveAoI.Known() {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestNoPairsGiveNoPairAwarenessAndNoDrift(t *testing.T) {
+	if got := new(Scorer).Score([]View{view(1, 0), view(2, 100)}, 50); got.PairAwareness.Known() || got.Drift.Known() || got.Awareness != 1 {
 		t.Errorf("got %+v", got)
 	}
 }

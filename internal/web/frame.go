@@ -13,6 +13,8 @@ type Frame struct {
 	Views      []truth.View
 	// Scorer has just scored Views.
 	Scorer *truth.Scorer
+	// Ledger, if set, holds the game's traffic up to now.
+	Ledger *truth.Ledger
 	// Second's Time must grow from frame to frame.
 	Second result.Second
 	// Overloaded says that a swarm is behind real time.
@@ -32,19 +34,19 @@ type Unreachable struct {
 
 // figures is what the page prints and charts of one frame.
 type figures struct {
-	Time             float64 `json:"time_s"`
-	Nodes            int     `json:"nodes"`
-	Components       int     `json:"components"`
-	Connectedness    float64 `json:"connectedness"`
-	LargestComponent float64 `json:"largest_component"`
-	Awareness        float64 `json:"awareness"`
-	AoINeighbors     float64 `json:"aoi_neighbors"`
-	Drift            float64 `json:"drift_m"`
-	SentBytes        float64 `json:"sent_bytes_per_node_s"`
-	HopLatency       float64 `json:"hop_latency_s"`
-	Unreachable      int     `json:"unreachable_nodes"`
-	SilentAddresses  int     `json:"silent_join_addresses"`
-	Overloaded       bool    `json:"overloaded"`
+	Time             float64       `json:"time_s"`
+	Nodes            int           `json:"nodes"`
+	Components       int           `json:"components"`
+	Connectedness    result.Figure `json:"connectedness"`
+	LargestComponent result.Figure `json:"largest_component"`
+	Awareness        result.Figure `json:"awareness"`
+	AoINeighbors     result.Figure `json:"aoi_neighbors"`
+	Drift            result.Figure `json:"drift_m"`
+	SentBytes        result.Figure `json:"sent_bytes_per_node_s"`
+	HopLatency       result.Figure `json:"hop_latency_s"`
+	Unreachable      int           `json:"unreachable_nodes"`
+	SilentAddresses  int           `json:"silent_join_addresses"`
+	Overloaded       bool          `json:"overloaded"`
 }
 
 func (f *Frame) figures() figures {

@@ -92,7 +92,7 @@ func TestPeersCannotFloodTheLegend(t *testing.T) {
 
 func TestEmptyMeshHasListsNotNulls(t *testing.T) {
 	f := scored(nil)
-	if data, err := json.Marshal(newScene(&f).overview); err != nil || strings.Contains(string(data), "null") {
+	if data, err := json.Marshal(newScene(&f).overview); err != nil || strings.Count(string(data), "[]") != 6 {
 		t.Errorf("%s, %v", data, err)
 	}
 }

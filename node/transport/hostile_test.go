@@ -160,7 +160,7 @@ func TestFiftyPlayersKeepTheirAwarenessAmongHostilePeers(t *testing.T) {
 					t.Logf("second %d: player %d (ready: %v) misses %v", second, i, m.nodes[i].Ready(), missing)
 				}
 			}
-			awareness, drift = awareness+score.Awareness/float64(attackSeconds), drift+score.Drift/float64(attackSeconds)
+			awareness, drift = awareness+float64(score.Awareness)/float64(attackSeconds), drift+float64(score.Drift)/float64(attackSeconds)
 			reflected += n.BytesTo(bystander)
 		}
 

@@ -48,6 +48,8 @@ type Snapshot struct {
 	Neighbors  []SnapshotPeer
 	// Contacts have only an ID and an address.
 	Contacts []SnapshotPeer
+	// Report is the application's own, such as a bot's journal.
+	Report []byte
 }
 
 // SnapshotPeer is another player, as the author of a Snapshot believes it.
@@ -61,7 +63,8 @@ type SnapshotPeer struct {
 // minSnapshotPeer is the encoded size of a SnapshotPeer with no address.
 const minSnapshotPeer = len(ID{}) + 11
 
-// AppendSnapshot encodes s after b. It cuts the lists where they would pass MaxReliable, contacts first.
+// AppendSnapshot encodes s after b. Where it would pass MaxReliable it leaves out the report, then cuts the
+// contacts, then the neighbours.
 func AppendSnapshot(b []byte, s *Snapshot) []byte {
 	limit := len(b) + MaxReliable
 	b = binary.BigEndian.AppendUint32(binary.AppendUvarint(b, uint64(hasSnapshot)), s.Serial)
@@ -82,7 +85,10 @@ func AppendSnapshot(b []byte, s *Snapshot) []byte {
 		}
 		b = append(b, 0)
 	}
-	return b
+	if len(b)+len(s.Report) > limit {
+		return appendBytes(b, nil)
+	}
+	return appendBytes(b, s.Report)
 }
 
 // ParseSnapshot decodes a snapshot. The result shares no memory with b.
@@ -101,6 +107,9 @@ func ParseSnapshot(b []byte) (Snapshot, error) {
 			*list = slices.Clip(peers)
 		}
 		peers = peers[len(peers):]
+	}
+	if report := r.bytes(MaxReliable); len(report) > 0 {
+		s.Report = report
 	}
 	return s, r.finish()
 }

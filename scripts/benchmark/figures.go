@@ -25,9 +25,10 @@ type figures struct {
 func newFigures(r *result.Result, cores float64) figures {
 	nodes := float64(r.Nodes)
 	return figures{
-		CPU: 1e3 * cores / nodes, Bytes: r.SentBytes.Mean / 1e3, Packets: r.SentPackets.Mean, Memory: float64(r.PeakRSS) / 1e6 / nodes,
-		Awareness: r.Awareness, Drift: r.Drift.Mean, Latency: 1e3 * r.HopLatency.Mean, P99: 1e3 * r.HopLatency.P99,
-		Added: 1e3 * (r.HopLatency.Mean - r.EmulatedDelay.Mean), Overloaded: r.Overloaded,
+		CPU: 1e3 * cores / nodes, Bytes: float64(r.SentBytes.Mean) / 1e3, Packets: float64(r.SentPackets.Mean),
+		Memory: float64(r.PeakRSS) / 1e6 / nodes, Awareness: float64(r.Awareness), Drift: float64(r.Drift.Mean),
+		Latency: 1e3 * float64(r.HopLatency.Mean), P99: 1e3 * float64(r.HopLatency.P99),
+		Added: 1e3 * float64(r.HopLatency.Mean-r.EmulatedDelay.Mean), Overloaded: r.Overloaded,
 	}
 }
 

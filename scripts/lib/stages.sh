@@ -43,7 +43,8 @@ check_steady_state() {
   figure "sent B/s per node" "avg(rate(quon_sent_bytes_total[${window}s]))"
   figure "mean hop latency, s" "sum(rate(quon_hop_latency_seconds_sum[${window}s])) / sum(rate(quon_hop_latency_seconds_count[${window}s]))"
   figure "mean drift, m" "avg_over_time(quon_mesh_drift_meters[${window}s])"
-  figure "mean MOS" "avg(quon_player_mos)"
+  figure "mean MOS, uncalibrated" "quon_mesh_mos"
+  figure "least delivery ratio of a category" "min(quon_mesh_delivery_ratio)"
 }
 
 lint_scrape() { curl --silent --fail --max-time 20 "http://$1/metrics" | promtool check metrics; }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
@@ -36,6 +37,36 @@ func TestCommittedDashboardsAreCurrentAndExplained(t *testing.T) {
 			}
 			if p.GridPos.X+p.GridPos.W > 24 {
 				t.Errorf("%s: panel %q overhangs the grid", path, *p.Title)
+			}
+		}
+	}
+}
+
+// A node's own scores and losses leave out whom it misses, and come once for each category that it hears.
+func TestScoresAndLossesAreTheObserversAndSayThatTheyAreUncalibrated(t *testing.T) {
+	files, err := render()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for path, content := range files {
+		var board struct {
+			Panels []struct {
+				Title   string
+				Targets []struct{ Expr string }
+			}
+		}
+		if err := json.Unmarshal(content, &board); err != nil {
+			t.Fatal(err)
+		}
+		for _, p := range board.Panels {
+			isScore := strings.Contains(p.Title, "MOS")
+			if isScore && !strings.Contains(p.Title, "uncalibrated") {
+				t.Errorf("%s: %q does not say that it is uncalibrated", path, p.Title)
+			}
+			for _, target := range p.Targets {
+				if (isScore || strings.HasPrefix(p.Title, "Lost")) && !strings.Contains(target.Expr, "quon_mesh_") {
+					t.Errorf("%s: %q shows %s", path, p.Title, target.Expr)
+				}
 			}
 		}
 	}

@@ -6,17 +6,17 @@ import (
 )
 
 func mesh() *builder {
-	return board("QuON mesh", "The whole mesh. Connectedness, awareness, ghosts and drift are the observer's ground truth.").
+	return board("QuON mesh", "The whole mesh. Connectedness, awareness, ghosts, drift and MOS are the observer's ground truth.").
 		WithPanel(figure("Nodes", units.Short, "Nodes that the observer counts.", "quon_mesh_nodes")).
 		WithPanel(figure("Connectedness", units.PercentUnit, "Share of nodes with at least one live neighbour.",
 			"quon_mesh_connectedness_ratio").Decimals(2).Thresholds(higherIsBetter(0.99, 1))).
 		WithPanel(figure("Awareness", units.PercentUnit, "Share of nodes that know everyone in their area of interest, over the last minute.",
-			"avg_over_time(quon_mesh_awareness_ratio[1m])").Decimals(2).Thresholds(higherIsBetter(0.99, 0.999))).
+			"avg_over_time(quon_mesh_awareness_ratio[1m]) and quon_mesh_awareness_ratio").Decimals(2).Thresholds(higherIsBetter(0.99, 0.999))).
 		WithPanel(figure("Upload per node", units.BytesPerSecondSI, "Mean bytes on the wire, with IP, UDP and QUIC overhead.",
 			"job:quon_sent_bytes:mean_rate1m")).
 		WithPanel(figure("Hop latency", units.Seconds, "Mean time from sending an update to its arrival.", "job:quon_hop_latency_seconds:mean1m")).
-		WithPanel(figure("MOS", units.Number, "Mean opinion score of the bots, from 1 (bad) to 5 (excellent).",
-			"job:quon_player_mos:mean").Decimals(2).Thresholds(higherIsBetter(3, 4))).
+		WithPanel(figure("MOS (uncalibrated)", units.Number, "The mean bot's opinion score of all that it should have heard, from 1 (bad) to 5 (excellent).",
+			"quon_mesh_mos").Decimals(2).Thresholds(higherIsBetter(3, 4))).
 		WithRow(dashboard.NewRowBuilder("Topology")).
 		WithPanel(chart("Connectedness", units.PercentUnit, "Nodes with a live neighbour, and nodes in the largest component of live links.",
 			series{"connected", "quon_mesh_connectedness_ratio"},
@@ -45,9 +45,9 @@ func mesh() *builder {
 			series{"mean", "job:quon_hop_latency_seconds:mean1m"},
 			series{"p50", "histogram_quantile(0.5, job_le:quon_hop_latency_seconds_bucket:rate1m)"},
 			series{"p99", "histogram_quantile(0.99, job_le:quon_hop_latency_seconds_bucket:rate1m)"})).
-		WithPanel(chart("MOS", units.Number, "Mean opinion score: the mean bot, and the tenth that fares worst.",
-			series{"mean", "job:quon_player_mos:mean"},
-			series{"p10", "quantile(0.1, quon_player_mos)"}).Min(1).Max(5)).
+		WithPanel(chart("MOS (uncalibrated)", units.Number, "One opinion score for each bot: the mean bot, and the tenth that fares worst.",
+			series{"mean", "quon_mesh_mos"},
+			series{"p10", "quon_mesh_mos_p10"}).Min(1).Max(5)).
 		WithPanel(chart("Payload per node", units.BytesPerSecondSI, "Messages by kind, before QUIC wraps them.",
 			series{"{{kind}}", "job_kind:quon_sent_payload_bytes:mean_rate1m"})).
 		WithPanel(chart("Packets per node", units.PacketsPerSecond, "UDP packets sent. CPU follows packets, not bytes.",

@@ -12,7 +12,6 @@ func workload() *builder {
 	byActivity := func(expr string) string {
 		return "avg by (category) (" + expr + " * on (instance, player) group_left (category) quon_player_activity)"
 	}
-	received, lost := rate("quon_game_received_messages_total"), rate("quon_game_lost_messages_total")
 	return board("QuON workload", "What the bots do, by action category, and how the game feels to them.").
 		WithRow(dashboard.NewRowBuilder("Load")).
 		WithPanel(chart("Players", units.Short, "Bots in each category now.", series{legend, players})).
@@ -27,10 +26,10 @@ func workload() *builder {
 		WithPanel(chart("Logins", units.CountsPerMinute, "Bots that ended their play time and came back as a new player.",
 			series{"logins", "60 * sum(rate(quon_player_rejoins_total[5m]))"})).
 		WithRow(dashboard.NewRowBuilder("Quality")).
-		WithPanel(chart("MOS", units.Number, "Mean opinion score, from 1 (bad) to 5 (excellent), of the traffic heard in each category.",
-			series{legend, "avg by (category) (quon_player_mos)"}).Min(1).Max(5)).
-		WithPanel(chart("Late messages", units.PercentUnit, "Share of game messages that arrived after the category's deadline.",
-			series{legend, rate("quon_game_late_messages_total") + " / " + received})).
-		WithPanel(chart("Lost messages", units.PercentUnit, "Share of game messages that never arrived.",
-			series{legend, lost + " / (" + lost + " + " + received + ")"}))
+		WithPanel(chart("MOS (uncalibrated)", units.Number, "The observer's mean opinion score of each category, from 1 (bad) to 5 (excellent).",
+			series{legend, "quon_mesh_category_mos"}).Min(1).Max(5)).
+		WithPanel(chart("Late messages", units.PercentUnit, "Share of the copies received that came after the category's deadline.",
+			series{legend, "quon_mesh_late_ratio"})).
+		WithPanel(chart("Lost messages", units.PercentUnit, "Share of copies that did not reach a bot truly in the sender's area of interest.",
+			series{legend, "1 - quon_mesh_delivery_ratio"}))
 }

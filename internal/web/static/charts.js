@@ -21,7 +21,7 @@ const metrics = [
   },
   {
     title: "Awareness", colour: "#38bdf8", key: "awareness",
-    format: percent, axis: shareAxis, note: (now) => `drift ${now.drift_m.toFixed(2)} m`,
+    format: percent, axis: shareAxis, note: (now) => now.drift_m === null ? "drift –" : `drift ${now.drift_m.toFixed(2)} m`,
   },
   {
     title: "Bandwidth", colour: "#facc15", key: "sent_bytes_per_node_s",
@@ -47,7 +47,7 @@ export function drawCharts(history) {
   for (const { metric, value, canvas, note, range } of cards) {
     const keys = metric.also ? [metric.also, metric.key] : [metric.key];
     const [low, high] = metric.axis(keys.flatMap((key) => history.map((figures) => figures[key])));
-    value.textContent = now[metric.key] || metric.axis === shareAxis ? metric.format(now[metric.key]) : "–";
+    value.textContent = now[metric.key] === null ? "–" : metric.format(now[metric.key]);
     note.textContent = metric.note(now);
     range.textContent = `${parseFloat(metric.format(low))}–${metric.format(high).replace(".0", "")}`;
     plot(canvas, history, keys, metric.colour, low, high);
@@ -60,14 +60,16 @@ function plot(canvas, history, keys, colour, low, high) {
   const end = history.at(-1).time_s, span = Math.max(30, end - history[0].time_s);
   const x = (figures) => width * (1 - (end - figures.time_s) / span);
   context.clearRect(0, 0, width, height);
+  const known = history.filter((figures) => figures[keys.at(-1)] !== null);
+  if (known.length === 0) return;
   for (const key of keys) {
     context.beginPath();
-    for (const figures of history) context.lineTo(x(figures), 2 + (height - 4) * (high - figures[key]) / (high - low));
+    for (const figures of known) context.lineTo(x(figures), 2 + (height - 4) * (high - figures[key]) / (high - low));
     setPen(context, key === keys.at(-1) ? colour : colours.quiet, 1.5);
     context.stroke();
   }
-  context.lineTo(width, height);
-  context.lineTo(x(history[0]), height);
+  context.lineTo(x(known.at(-1)), height);
+  context.lineTo(x(known[0]), height);
   const wash = context.createLinearGradient(0, 0, 0, height);
   wash.addColorStop(0, `${colour}48`);
   wash.addColorStop(1, `${colour}04`);

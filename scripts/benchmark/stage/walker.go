@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 	"time"
@@ -17,6 +18,7 @@ type Walker struct {
 	now    func() time.Duration
 	// timer is nil unless the player is walking.
 	timer *time.Timer
+	err   error
 }
 
 // Walk calls move six times a second until Halt.
@@ -28,7 +30,9 @@ func (w *Walker) Walk(player *workload.Player, now func() time.Duration, move fu
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		if w.timer != nil {
-			w.timer.Reset(player.Advance(now(), mute(move)) - now())
+			next, err := player.Advance(now(), mute(move))
+			w.timer.Reset(next - now())
+			w.err = cmp.Or(w.err, err)
 		}
 	})
 }
@@ -51,10 +55,20 @@ func (w *Walker) Teleport(to geom.Point) {
 // TakeTallies implements experiment.Node.
 func (w *Walker) TakeTallies() workload.Tallies { return nil }
 
+// TakeJournal implements experiment.Node.
+func (w *Walker) TakeJournal() *workload.Journal { return nil }
+
+// Err implements experiment.Node.
+func (w *Walker) Err() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.err
+}
+
 // mute is a workload.Avatar that can only move.
 type mute func(geom.Motion) error
 
 func (m mute) Move(pos, vel geom.Point) error    { return m(geom.Motion{Pos: pos, Vel: vel}) }
 func (mute) Broadcast([]byte, bool) (int, error) { return 0, errors.ErrUnsupported }
 func (mute) Send([32]byte, []byte, bool) error   { return errors.ErrUnsupported }
-func (mute) SetActivity(string)                  {}
+func (mute) SetActivity(string) error            { return errors.ErrUnsupported }

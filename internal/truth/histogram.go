@@ -1,8 +1,10 @@
-package workload
+package truth
 
 import (
 	"math"
 	"time"
+
+	"github.com/quon/quon/internal/result"
 )
 
 const (
@@ -25,10 +27,13 @@ func (h *histogram) merge(o *histogram) {
 }
 
 // quantile returns the middle, in seconds, of the bucket that holds it.
-func (h *histogram) quantile(q float64) float64 {
+func (h *histogram) quantile(q float64) result.Figure {
 	var total, below uint64
 	for _, n := range h {
 		total += n
+	}
+	if total == 0 {
+		return result.Unknown()
 	}
 	bucket := 0
 	for ; bucket < len(h)-1; bucket++ {
@@ -36,5 +41,5 @@ func (h *histogram) quantile(q float64) float64 {
 			break
 		}
 	}
-	return shortestLatency.Seconds() * math.Exp2((float64(bucket)+0.5)/bucketsPerOctave)
+	return result.Figure(shortestLatency.Seconds() * math.Exp2((float64(bucket)+0.5)/bucketsPerOctave))
 }

@@ -1,0 +1,59 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/quon/quon/internal/result"
+	"github.com/quon/quon/internal/truth"
+)
+
+// readPlayers settles what the players did since the last call, or says which of them its node would not obey.
+func (r *run) readPlayers() error {
+	ledger := &r.measure.ledger
+	for _, m := range slices.Concat(r.members, r.stopped) {
+		if err := m.Err(); err != nil {
+			return fmt.Errorf("player %d, within %v of the start: %w", m.slot, r.planned, err)
+		}
+		counted := m.leaves >= 0 && truth.Counts(m.isReady(), r.now-m.started)
+		ledger.Add(m.ID(), m.TakeJournal(), 0, counted)
+	}
+	ledger.Settle(r.now, r.scenario.World.AoI)
+	return nil
+}
+
+// awaitCopies lets the mesh run on, unmeasured, so that the copies under way at the end can arrive.
+func (r *run) awaitCopies(ctx context.Context) error {
+	if len(r.measure.traffic) == 0 {
+		return nil
+	}
+	for range truth.OpenRounds {
+		r.planned += time.Second
+		r.now = r.engine.RunUntil(ctx, r.planned)
+		if ctx.Err() != nil {
+			break
+		}
+		if err := r.readPlayers(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *measure) summarizeTraffic() map[string]result.Traffic {
+	traffic := map[string]result.Traffic{}
+	deliveries := m.ledger.Totals()
+	for name, c := range m.traffic {
+		delivery, ok := deliveries[name]
+		if !ok {
+			delivery = truth.NoDelivery()
+		}
+		traffic[name] = result.Traffic{
+			Actions: c.Actions, Messages: c.Messages, Bytes: c.Bytes, Refused: c.Refused,
+			Duplicates: c.Duplicates, OutOfOrder: c.OutOfOrder, Skipped: c.Skipped, Delivery: delivery,
+		}
+	}
+	return traffic
+}
