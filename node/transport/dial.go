@@ -143,7 +143,7 @@ func (t *Transport) dialDirect(ctx context.Context, want wire.ID, to netip.AddrP
 		if ctx.Err() != nil {
 			return opened{}, fmt.Errorf("no answer from %s: %w", to, context.Cause(ctx))
 		}
-		return opened{}, fmt.Errorf("dial %s: %w", to, withoutPeerText(err))
+		return opened{}, fmt.Errorf("dial %s: %w", to, closeReason(err))
 	}
 	refund()
 	peer, err := key.id()
@@ -151,7 +151,7 @@ func (t *Transport) dialDirect(ctx context.Context, want wire.ID, to netip.AddrP
 		err = ErrSelf
 	}
 	stream, streamErr := conn.OpenStream()
-	if err := errors.Join(err, withoutPeerText(streamErr)); err != nil {
+	if err := errors.Join(err, closeReason(streamErr)); err != nil {
 		closeConn(conn, codeFailed)
 		return opened{}, err
 	}

@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/netip"
 
+	"github.com/quic-go/quic-go"
+
 	"github.com/quon/quon/node/wire"
 )
 
@@ -84,6 +86,14 @@ func errorFor(code closeCode) error {
 	default:
 		return errors.New("the peer gave up the link")
 	}
+}
+
+// closeReason puts this node's own words in place of those with which a peer closed a connection.
+func closeReason(err error) error {
+	if closed, ok := errors.AsType[*quic.ApplicationError](err); ok {
+		return errorFor(closeCode(closed.ErrorCode))
+	}
+	return withoutPeerText(err)
 }
 
 // IdentityError reports that another node answered than the one that was dialled.

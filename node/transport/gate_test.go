@@ -64,6 +64,31 @@ func TestUnfinishedHandshakesFromOneAddressLeaveRoomForFiftyPlayersFromAnother(t
 	})
 }
 
+func TestForgedHandshakesLeaveRoomForTheAddressesThatTheyName(t *testing.T) {
+	for name, forged := range map[string]func(int) string{
+		"the members' own": func(i int) string { return fmt.Sprint("203.0.113.7:", 10000+i) },
+		"many":             func(i int) string { return emptyEndpoint(i).String() },
+	} {
+		onFakeNet(t, func(t *testing.T, n *fakeNet) {
+			seed := n.player(t, seedAddr, Config{MeshKey: "secret"})
+			forger := n.player(t, numbered(0), Config{})
+			sent := 0
+			n.setRoute(func(p *packet) bool {
+				if p.from == forger.LocalAddr() {
+					sent++
+					p.from = netip.MustParseAddrPort(forged(sent))
+				}
+				return true
+			})
+			forger.shakeHands(t, seed, 200)
+			pass(2 * time.Second)
+			if refused := crowdJoins(t, n, seed, 20); refused > 0 {
+				t.Errorf("with %s forged, %d of 20 members were refused", name, refused)
+			}
+		})
+	}
+}
+
 func TestSilentConnectionsFromSeveralAddressesLeaveRoomForMembers(t *testing.T) {
 	onFakeNet(t, func(t *testing.T, n *fakeNet) {
 		seed := n.player(t, seedAddr, Config{MeshKey: "secret"})

@@ -89,7 +89,7 @@ func (t *Transport) helloFor(peer wire.ID, p path) hello {
 func (t *Transport) greet(o opened, purpose helloFlags) error {
 	h := t.helloFor(o.peer, o.path)
 	h.flags |= purpose
-	return writeFrame(o.path, frameHello, h.encode())
+	return closeReason(writeFrame(o.path, frameHello, h.encode()))
 }
 
 // awaitHello reads and checks the peer's hello. If it fails, it aborts p.

@@ -43,7 +43,7 @@ func (t *Transport) keepPunching(l *Link, first path) {
 			}
 			tried = current
 			if err := p.Punch(); err != nil {
-				t.config.Log.Debug("could not start to punch a hole", zap.Stringer("peer", l.Peer()))
+				t.config.Log.Debug("could not start to punch a hole", zap.Stringer("peer", l.Peer()), zap.Error(err))
 			}
 			triedAt = time.Now()
 		}

@@ -2,6 +2,7 @@ package circuit
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/netip"
 	"time"
@@ -38,7 +39,12 @@ func (h *Host) startPunching() error {
 func (s *Stream) Inbound() bool { return s.stream.Conn().Stat().Direction == network.DirInbound }
 
 // Punch has both ends of an inbound Stream dial each other once more, and waits for the outcome.
-func (s *Stream) Punch() error { return s.host.punching.DirectConnect(s.Peer.Peer()) }
+func (s *Stream) Punch() error {
+	if s.host.punching.DirectConnect(s.Peer.Peer()) != nil {
+		return errors.New("the two ends did not exchange addresses") // libp2p's error may quote the peer
+	}
+	return nil
+}
 
 // puncher is the host as DCUtR sees it. DCUtR swaps addresses and picks the moment; the transport
 // then dials, so that the new connection carries the link itself, datagrams included.

@@ -59,8 +59,10 @@ func (h *Host) startRelay() error {
 
 // Reserve lets others reach this node through an attached relay.
 func (h *Host) Reserve(ctx context.Context, at wire.ID) error {
-	_, err := client.Reserve(ctx, h.libp2p, peer.AddrInfo{ID: at.Peer()})
-	return err
+	if _, err := client.Reserve(ctx, h.libp2p, peer.AddrInfo{ID: at.Peer()}); err != nil {
+		return errors.New("the relay gave no reservation") // libp2p's error may quote the relay
+	}
+	return nil
 }
 
 // Carries says whether any circuit runs through an attached relay.
