@@ -3,6 +3,7 @@ package workload
 import (
 	"encoding/binary"
 	"errors"
+	"math"
 	"regexp"
 	"time"
 
@@ -75,8 +76,8 @@ func (e *journalEncoder) time(at time.Duration) {
 }
 
 func (e *journalEncoder) point(p geom.Point) {
-	e.number(int64(p.X * 1000))
-	e.number(int64(p.Y * 1000))
+	e.number(int64(math.Round(p.X * 1000)))
+	e.number(int64(math.Round(p.Y * 1000)))
 }
 
 // refer writes a value's index, and reports whether the value is new.

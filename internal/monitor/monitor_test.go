@@ -5,12 +5,16 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
 	"github.com/quon/quon/internal/result"
+	"github.com/quon/quon/internal/truth"
 	"github.com/quon/quon/internal/web"
 	"github.com/quon/quon/node/api/guard"
+	"github.com/quon/quon/node/wire"
+	"github.com/quon/quon/workload"
 )
 
 // get asks as another host would, such as Prometheus.
@@ -46,6 +50,49 @@ func TestScrapeHoldsEveryFigureOfTheLastFrame(t *testing.T) {
 	} {
 		if !strings.Contains(scrape, "\nquon_mesh_"+want+"\n") {
 			t.Errorf("the scrape lacks quon_mesh_%s", want)
+		}
+	}
+	if problems, err := promlint.New(strings.NewReader(scrape)).Lint(); err != nil || len(problems) > 0 {
+		t.Errorf("lint: %v, %v", problems, err)
+	}
+}
+
+func TestAFigureOfNoSamplesIsAbsent(t *testing.T) {
+	m := New(nil, guard.Policy{})
+	m.Publish(web.Frame{Second: new(truth.Scorer).Score(nil, 50), Ledger: new(truth.Ledger)})
+	if scrape := get(t, m, "/metrics"); strings.Contains(scrape, "drift") || strings.Contains(scrape, "_mos") || !strings.Contains(scrape, "_nodes 0") {
+		t.Error(scrape)
+	}
+}
+
+func TestScrapeScoresEachBotOnceAndSaysThatItIsUncalibrated(t *testing.T) {
+	// Three bots stand together. The first sends a message of each of two categories, which only the second receives.
+	var ledger truth.Ledger
+	for bot := range byte(3) {
+		ledger.Add(wire.ID{bot}, &workload.Journal{Moves: []workload.Move{{}}}, 0, true)
+		j := &workload.Journal{To: time.Second}
+		for i, name := range []string{"pvp", "trading"} {
+			switch bot {
+			case 0:
+				j.Sends = append(j.Sends, workload.Send{At: 1, Number: workload.Number(i), Category: workload.Category{Name: name}})
+			case 1:
+				j.Copies = append(j.Copies, workload.Copy{Number: workload.Number(i)})
+			}
+		}
+		ledger.Add(wire.ID{bot}, j, 0, true)
+	}
+	for range 1 + truth.OpenRounds {
+		ledger.Settle(time.Second, 50)
+	}
+	m := New(nil, guard.Policy{})
+	m.Publish(web.Frame{Ledger: &ledger})
+	scrape := get(t, m, "/metrics")
+	for _, want := range []string{
+		`delivery_ratio{category="pvp"} 0.5`, `late_ratio{category="trading"} 0`, `category_mos{calibrated="false",category="pvp"} 1`,
+		`mos{calibrated="false"} 2.669`, `mos_p10{calibrated="false"} 1`,
+	} {
+		if !strings.Contains(scrape, "\nquon_mesh_"+want) {
+			t.Errorf("no %s in\n%s", want, scrape)
 		}
 	}
 	if problems, err := promlint.New(strings.NewReader(scrape)).Lint(); err != nil || len(problems) > 0 {

@@ -94,6 +94,7 @@ func (m *testMesh) watch(t *testing.T, through ...int) *watcher {
 type seen struct {
 	result.Second
 	unreachable, silentAddresses int
+	traffic                      map[string]result.Delivery
 }
 
 type watcher struct {
@@ -111,7 +112,9 @@ func watch(t *testing.T, config Config) *watcher {
 	)
 	go func() {
 		defer close(w.rounds)
-		summary, err = watchMesh(ctx, config, func(f web.Frame) { w.rounds <- seen{f.Second, len(f.Unreachable), f.SilentAddresses} })
+		summary, err = watchMesh(ctx, config, func(f web.Frame) {
+			w.rounds <- seen{f.Second, len(f.Unreachable), f.SilentAddresses, f.Ledger.Recent()}
+		})
 	}()
 	w.stop = func() (Summary, error) {
 		cancel()

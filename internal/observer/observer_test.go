@@ -25,6 +25,7 @@ func TestOnRealNodes(t *testing.T) {
 		"a partition that hides one side stays visible":             testPartitionOutOfView,
 		"a node that only the observer cannot hear":                 testHiddenNode,
 		"the seed starts last, then comes back with a new key":      testLateSeed,
+		"a partition loses the messages that should cross it":       testDeliveryThroughAPartition,
 		"a far node is asked earlier":                               testFarNode,
 		"a refusal says which setting is wrong":                     testRefusals,
 	} {
