@@ -33,13 +33,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Player {{ $labels.player }} of {{ $labels.instance }} has not joined. Its log says why.
-      # A node stays ready when it loses its last neighbour. The only node of a mesh has none to lose.
       - alert: NodeIsolated
-        expr: quon_connected == 0 and quon_ready == 1 and on () count(quon_ready) > 1
+        expr: quon_isolated == 1
         for: 1m
         labels: {severity: warning}
         annotations:
-          summary: Player {{ $labels.player }} of {{ $labels.instance }} has joined, but has no neighbour.
+          summary: Player {{ $labels.player }} of {{ $labels.instance }} has lost its last neighbour.
       - alert: NodeDown
         expr: up{job="node"} == 0
         for: 1m

@@ -121,19 +121,17 @@ tests:
           - exp_labels: {severity: warning, job: observer}
             exp_annotations: {summary: "Over 10% of a category's game messages do not reach the players in their sender's area of interest."}
 
-  - name: a ready node with no neighbour fires, unless it is the only node
+  - name: a node that stays isolated fires
     interval: 1m
     input_series:
-      - {series: 'quon_ready{instance="a",player="0"}', values: 1x6}
-      - {series: 'quon_connected{instance="a",player="0"}', values: 0x6}
-      - {series: 'quon_ready{instance="b",player="0"}', values: _x4 1x2}
+      - {series: 'quon_isolated{instance="a",player="0"}', values: 0x3 1x3}
     alert_rule_test:
       - {eval_time: 3m, alertname: NodeIsolated}
       - eval_time: 6m
         alertname: NodeIsolated
         exp_alerts:
           - exp_labels: {severity: warning, instance: a, player: "0"}
-            exp_annotations: {summary: "Player 0 of a has joined, but has no neighbour."}
+            exp_annotations: {summary: "Player 0 of a has lost its last neighbour."}
 
   - name: payload leaves out a player that has gone
     interval: 10s

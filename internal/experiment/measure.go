@@ -59,7 +59,6 @@ func (r *run) beginMeasuring() {
 	m.hops.latency.reset()
 	m.hops.emulated.reset()
 	m.drift.reset()
-	m.ledger.Forget()
 	m.series, m.total, m.nodeSeconds, m.longestGhost, m.traffic, m.overloaded = nil, Counters{}, 0, 0, nil, 0
 	for _, member := range r.members {
 		member.TakeTallies()

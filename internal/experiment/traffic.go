@@ -8,6 +8,7 @@ import (
 
 	"github.com/quon/quon/internal/result"
 	"github.com/quon/quon/internal/truth"
+	"github.com/quon/quon/workload"
 )
 
 // readPlayers settles what the players did since the last call, or says which of them its node would not obey.
@@ -18,7 +19,12 @@ func (r *run) readPlayers() error {
 			return fmt.Errorf("player %d, within %v of the start: %w", m.slot, r.planned, err)
 		}
 		counted := m.leaves >= 0 && truth.Counts(m.isReady(), r.now-m.started)
-		ledger.Add(m.ID(), m.TakeJournal(), 0, counted)
+		journal := m.TakeJournal()
+		// Of the warmup, the ledger needs only where it left the players.
+		if journal != nil && r.planned <= r.warmup {
+			journal = &workload.Journal{From: journal.From, To: journal.To, Moves: journal.Moves}
+		}
+		ledger.Add(m.ID(), journal, 0, counted)
 	}
 	ledger.Settle(r.now, r.scenario.World.AoI)
 	return nil

@@ -29,8 +29,8 @@ type journal struct {
 func (t *traffic) take(m *member, s *wire.Snapshot) {
 	j, err := workload.ParseJournal(s.Report)
 	end := m.clock.at(s.Age)
-	// By claiming an age far ahead, a node could have the ledger hold its journals for ever.
-	if err != nil || end.Sub(m.answered) > patience {
+	// By claiming a wild age, a node could have the ledger hold its journals for ever.
+	if err != nil || end.Sub(m.answered).Abs() > maxUnanswered*patience {
 		return
 	}
 	// A bot that a game steers makes no moves of its own.

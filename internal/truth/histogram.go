@@ -8,16 +8,18 @@ import (
 )
 
 const (
-	shortestLatency  = 64 * time.Microsecond
-	bucketsPerOctave = 8
+	shortestLatency = 64 * time.Microsecond
+	// A bucket is the exponent of a float64 and this many bits of its 52-bit fraction, which is quicker than a logarithm.
+	fractionBits = 4
+	bucketShift  = 52 - fractionBits
 )
 
-// histogram counts latencies from 64 µs to a minute in buckets of equal ratio.
-type histogram [20 * bucketsPerOctave]uint64
+// histogram counts latencies from 64 µs to a minute, in buckets at most a sixteenth as wide as their values.
+type histogram [20 << fractionBits]uint64
 
 func (h *histogram) add(latency time.Duration) {
-	octaves := math.Log2(float64(max(latency, shortestLatency)) / float64(shortestLatency))
-	h[min(int(octaves*bucketsPerOctave), len(h)-1)]++
+	multiple := float64(max(latency, shortestLatency)) / float64(shortestLatency)
+	h[min((math.Float64bits(multiple)-math.Float64bits(1))>>bucketShift, uint64(len(h)-1))]++
 }
 
 func (h *histogram) merge(o *histogram) {
@@ -41,5 +43,6 @@ func (h *histogram) quantile(q float64) result.Figure {
 			break
 		}
 	}
-	return result.Figure(shortestLatency.Seconds() * math.Exp2((float64(bucket)+0.5)/bucketsPerOctave))
+	middle := math.Float64bits(1) + uint64(2*bucket+1)<<(bucketShift-1)
+	return result.Figure(shortestLatency.Seconds() * math.Float64frombits(middle))
 }

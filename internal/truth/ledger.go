@@ -28,6 +28,7 @@ type Ledger struct {
 	byID map[wire.ID]*player
 	// players is in order of arrival, so that a simulation repeats exactly.
 	players    []*player
+	serial     uint32
 	categories []category
 	unsettled  []unsettled
 	settled    time.Duration
@@ -89,7 +90,8 @@ func (l *Ledger) player(id wire.ID) *player {
 		if l.byID == nil {
 			l.byID = map[wire.ID]*player{}
 		}
-		p = &player{id: id, journalEnd: -never, since: never}
+		l.serial++
+		p = &player{id: id, serial: l.serial, journalEnd: -never, since: never}
 		l.byID[id] = p
 		l.players = append(l.players, p)
 	}
@@ -109,7 +111,7 @@ func (l *Ledger) category(c workload.Category) (index int, ok bool) {
 func (l *Ledger) Settle(until time.Duration, aoi float64) {
 	r := l.nextRound()
 	l.audiences.reset(l.players, aoi)
-	slices.SortStableFunc(l.unsettled, func(a, b unsettled) int { return cmp.Compare(a.At, b.At) })
+	slices.SortFunc(l.unsettled, func(a, b unsettled) int { return cmp.Compare(a.At, b.At) })
 	done := 0
 	for ; done < len(l.unsettled) && l.unsettled[done].At <= until; done++ {
 		// Of an earlier time the tracks are gone.
@@ -140,9 +142,7 @@ func (l *Ledger) nextRound() *round {
 	}
 	r := l.rounds[0]
 	l.rounds = append(slices.Delete(l.rounds, 0, 1), r)
-	if !r.forgotten {
-		l.older.merge(r.accounts)
-	}
+	l.older.merge(r.accounts)
 	r.reset()
 	for _, p := range l.players {
 		for _, slots := range p.heard {
@@ -167,6 +167,9 @@ func (l *Ledger) match(p *player) {
 
 func (l *Ledger) receive(receiver *player, c *workload.Copy) bool {
 	sender := l.byID[c.From]
+	if sender == nil {
+		return false
+	}
 	for _, r := range slices.Backward(l.rounds) {
 		if r.receive(sender, receiver, c) {
 			return true
@@ -177,35 +180,17 @@ func (l *Ledger) receive(receiver *player, c *workload.Copy) bool {
 
 func (l *Ledger) closedRounds() []*round { return l.rounds[:max(len(l.rounds)-OpenRounds, 0)] }
 
-// Forget leaves all that has been settled out of the totals.
-func (l *Ledger) Forget() {
-	l.older = nil
-	for _, r := range l.rounds {
-		r.forgotten = true
-	}
-}
-
 // Totals returns what became of each category's messages, in all rounds but the open ones.
-func (l *Ledger) Totals() map[string]result.Delivery {
-	sum := slices.Clone(l.older)
-	for _, r := range l.closedRounds() {
-		if !r.forgotten {
-			sum.merge(r.accounts)
-		}
-	}
-	return l.deliveries(sum)
-}
+func (l *Ledger) Totals() map[string]result.Delivery { return l.deliveries(slices.Clone(l.older)) }
 
 // Recent returns the same for the ten rounds before the open ones.
-func (l *Ledger) Recent() map[string]result.Delivery {
-	var sum accounts
+func (l *Ledger) Recent() map[string]result.Delivery { return l.deliveries(nil) }
+
+// deliveries adds the closed rounds to a sum.
+func (l *Ledger) deliveries(sum accounts) map[string]result.Delivery {
 	for _, r := range l.closedRounds() {
 		sum.merge(r.accounts)
 	}
-	return l.deliveries(sum)
-}
-
-func (l *Ledger) deliveries(sum accounts) map[string]result.Delivery {
 	deliveries := map[string]result.Delivery{}
 	for i := range sum {
 		if c := l.categories[i]; sum[i].sent+sum[i].due > 0 {

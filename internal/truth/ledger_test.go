@@ -140,11 +140,8 @@ func TestAHostOwesItsMembersAndOneMoreForEachEmptySeat(t *testing.T) {
 	g.want(t, 2, 1)
 }
 
-func TestTotalsKeepAllSinceForgetAndRecentOnlyTenRounds(t *testing.T) {
+func TestTotalsKeepAllAndRecentOnlyTenRounds(t *testing.T) {
 	g := newGame(0, 10)
-	g.send(0, pvp, nil)
-	g.pass(1)
-	g.Forget()
 	for range 3 * keptRounds {
 		g.receive(g.send(0, pvp, nil), 1)
 		g.pass(1)
@@ -184,5 +181,15 @@ func TestInventedCategoriesAreBounded(t *testing.T) {
 	}
 	if g.pass(1 + OpenRounds); len(g.Totals()) != maxCategories {
 		t.Errorf("%d categories are held", len(g.Totals()))
+	}
+}
+
+func TestLatencyPercentilesAreWithinFivePercent(t *testing.T) {
+	for latency := shortestLatency; latency < time.Minute; latency += latency / 100 {
+		var h histogram
+		h.add(latency)
+		if ratio := float64(h.quantile(0.5)) / latency.Seconds(); ratio < 0.95 || ratio > 1.05 {
+			t.Fatalf("%v reads %v s", latency, h.quantile(0.5))
+		}
 	}
 }

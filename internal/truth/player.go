@@ -15,7 +15,8 @@ const never = time.Duration(math.MaxInt64)
 
 // player is what a Ledger knows from one player's journals. Times are the ledger's, but for journalEnd.
 type player struct {
-	id wire.ID
+	id     wire.ID
+	serial uint32
 	// journalEnd is the end of its last journal, by its own clock.
 	journalEnd time.Duration
 	// It counts after since, and its journals have no gap from there up to until.

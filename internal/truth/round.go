@@ -10,18 +10,18 @@ import (
 // round is the messages that were sent in about a second, and what has become of them so far.
 type round struct {
 	// slot is where players keep their copies of this round.
-	slot int
-	// forgotten keeps the round out of the totals.
-	forgotten bool
-	accounts  accounts
-	messages  map[messageID]message
+	slot     int
+	accounts accounts
+	messages map[messageID]message
 	// due holds each message's stretch of players. One that has received its copy is nil.
 	due []*player
 }
 
-type messageID struct {
-	sender *player
-	number workload.Number
+// messageID is one word, which a map hashes fastest.
+type messageID uint64
+
+func (p *player) messageID(n workload.Number) messageID {
+	return messageID(p.serial)<<32 | messageID(n)
 }
 
 type message struct {
@@ -37,14 +37,13 @@ func (r *round) reset() {
 	clear(r.messages)
 	clear(r.due)
 	r.due = r.due[:0]
-	r.forgotten = false
 }
 
 func (r *round) send(s *unsettled, audiences *audiences) {
 	m := message{category: s.category, bytes: s.Bytes, deadline: s.Category.Deadline, dueFrom: len(r.due)}
 	r.due = audiences.appendDue(r.due, s.sender, &s.Send)
 	m.dueTo = len(r.due)
-	r.messages[messageID{s.sender, s.Number}] = m
+	r.messages[s.sender.messageID(s.Number)] = m
 
 	account := element(&r.accounts, m.category)
 	account.sent += uint64(s.Copies)
@@ -56,7 +55,7 @@ func (r *round) send(s *unsettled, audiences *audiences) {
 
 // receive reports whether the copy is of one of the round's messages.
 func (r *round) receive(sender, receiver *player, c *workload.Copy) bool {
-	m, ok := r.messages[messageID{sender, c.Number}]
+	m, ok := r.messages[sender.messageID(c.Number)]
 	if !ok {
 		return false
 	}
