@@ -96,3 +96,16 @@ func quotedError(root *yaml.Node, err error) error {
 	}
 	return nil
 }
+
+// pasteHint names what copying from a page has left in a profile, which the decoder's words would not.
+func pasteHint(text string) string {
+	for i, line := range strings.Split(text, "\n") {
+		switch {
+		case strings.HasPrefix(line, "```"):
+			return fmt.Sprintf("; line %d is a Markdown fence: remove it", i+1)
+		case strings.Contains(line, "\u00a0"):
+			return fmt.Sprintf("; line %d holds a no-break space, which YAML does not take for a space", i+1)
+		}
+	}
+	return ""
+}

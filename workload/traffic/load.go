@@ -62,7 +62,7 @@ func load(nameOrPath string, include func(string) (*Profile, error)) (*File, *Pr
 	file, profile, err := parse([]byte(text), filepath.Dir(nameOrPath), include)
 	if err != nil {
 		// Flattened, so that the keys of an included file are not taken for the including file's.
-		return nil, nil, errors.New(nameOrPath + ": " + err.Error())
+		return nil, nil, errors.New(nameOrPath + ": " + err.Error() + pasteHint(text))
 	}
 	return file, profile, nil
 }

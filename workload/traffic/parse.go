@@ -132,6 +132,8 @@ func checkEntry(key, value *yaml.Node) error {
 	switch {
 	case value.Tag == "!!null" && strings.Contains(key.Value, ":"):
 		return fmt.Errorf("line %d: %.60q needs a space after its colon", key.Line, key.Value)
+	case value.Tag == "!!null" && key.Tag == "!!str":
+		return fmt.Errorf("line %d: %.60q has no value", key.Line, key.Value)
 	case value.Tag == "!!null" || value.Kind != yaml.ScalarNode:
 		return nil
 	case key.Value == "max" && value.Decode(&number) == nil && number == 0,

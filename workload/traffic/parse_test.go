@@ -67,6 +67,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		size("{constant: 40, offset: -010}"):        "write -010 without the leading zero",
 		size("{constant: 40, max: 0}"):              "line 4: max cannot be 0",
 		smallest + "deadline: 0s":                   "line 6: deadline cannot be 0",
+		size(""):                                    `line 4: "size_bytes" has no value`,
 		size("040"):                                 "line 4: write 040 without the leading zero",
 		size(".nan"):                                "line 4: .nan is not a number",
 		size("70000"):                               "line 4: client.size_bytes: values must lie between 0 and 65000",
@@ -117,8 +118,10 @@ func TestFiles(t *testing.T) {
 	}
 	for path, want := range map[string]string{
 		"quake": "neither a file nor one of mmorpg, questing",
-		save("long.yaml", strings.Repeat("#", maxFileBytes+1)):       "limit of 1 MiB",
-		save("loop.yaml", strings.ReplaceAll(chain, "game", "loop")): "cannot have categories of its own",
+		save("fenced.yaml", "```yaml\n"+smallest+"```\n"):                  "line 1 is a Markdown fence",
+		save("pasted.yaml", strings.ReplaceAll(smallest, "  ", "\u00a0 ")): "line 4 holds a no-break space",
+		save("long.yaml", strings.Repeat("#", maxFileBytes+1)):             "limit of 1 MiB",
+		save("loop.yaml", strings.ReplaceAll(chain, "game", "loop")):       "cannot have categories of its own",
 	} {
 		if _, err := Load(path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %q", path, err, want)

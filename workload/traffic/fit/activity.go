@@ -45,7 +45,8 @@ func (r *Result) fitActivity(t *table.Table, options Options) error {
 		r.Notes = append(r.Notes, "the log has no logouts, so a login is taken to end when more than 5 minutes pass without an event")
 	}
 	if r.warnOfOpenLogins(line.openLogins); len(line.playTimes) == 0 {
-		return fmt.Errorf("%s: no player has a login and then a logout", t.Name())
+		return fmt.Errorf("%s: no player has a login and then a logout; a login is one of the events %s",
+			t.Name(), strings.Join(loginWords, ", "))
 	}
 	r.PlayTime = durationsOf(line.playTimes)
 	for _, name := range slices.Sorted(maps.Keys(line.stays)) {

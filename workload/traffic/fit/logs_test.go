@@ -84,7 +84,7 @@ func TestTheFiveMinuteRule(t *testing.T) {
 
 func TestOneLogInOtherSpellings(t *testing.T) {
 	for _, text := range []string{
-		"time_min,player,event\n0,Ann,login\n0,ANN,pvp\n30,ann,logout\n",
+		"time_min,player,event\n0,Ann,login\n0,ANN,pvp\n30,ann,ｌｏｇｏｕｔ\n",
 		"time_min,player,event\n30,a,logout\n0,a,pvp\n0,a,login\n",
 		"player,start,duration_min\na,2024-01-30 10:00,30\nall,,30\n",
 	} {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/quon/quon/workload/traffic"
 )
 
@@ -34,7 +36,7 @@ func (c *categoryNames) of(text string) (string, error) {
 	if text == "" {
 		return "", errors.New("the category is blank")
 	}
-	text = strings.ToLower(text)
+	text = strings.ToLower(norm.NFKC.String(text))
 	if name, seen := c.byText[text]; seen {
 		return name, nil
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/quon/quon/workload/table"
 	"github.com/quon/quon/workload/traffic"
 )
@@ -177,7 +179,7 @@ func untitledColumns(t *table.Table, names *Names, p *pass) (c columns, err erro
 }
 
 func directionOf(word string) traffic.Direction {
-	switch word = strings.ToLower(word); {
+	switch word = strings.ToLower(norm.NFKC.String(word)); {
 	case slices.Contains(clientWords, word):
 		return traffic.Client
 	case slices.Contains(serverWords, word):

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/quon/quon/workload/table"
 )
@@ -42,7 +43,7 @@ func (n *Names) spelling(name string) string {
 		n.byText = map[string]string{}
 		n.byFold = map[string]string{}
 	}
-	folded := cases.Fold().String(name)
+	folded := cases.Fold().String(norm.NFKC.String(name)) // NFKC narrows full-width letters
 	first, seen := n.byFold[folded]
 	if !seen {
 		first = name

@@ -57,6 +57,7 @@ func TestRowsFallIntoTheFlowsThatTheirWriterMeant(t *testing.T) {
 		"time_s,size,client\n0,30,Ann\n1,30,ANN\n2,30,Özge\n3,30,ann\n4,30,özge\n":                 "client 3 x 30.0 B, client 2 x 30.0 B",
 		"time_s,size,from,to\n0,30,pc,Game\n1,30,PC,game\n2,900,GAME,Pc\n":                         "client 2 x 30.0 B, server 1 x 900.0 B",
 		"time_s,size,src,sport,dst,dport\n0,30,::1,5,::1,9\n1,30,::1,5,::1,9\n2,900,::1,9,::1,5\n": "client 2 x 30.0 B, server 1 x 900.0 B",
+		"time_s,size,client,dir\n0,30,Ann,in\n1,30,Ａｎｎ,ｉｎ\n":                                       "server 2 x 30.0 B",
 		"time_s,size,client\n0,30,\n1,30,\n":                                                       "client 2 x 30.0 B",
 	} {
 		if got, err := survey(t, []byte(text), Options{}); err != nil {
@@ -76,11 +77,11 @@ func TestADateColumnBesideTheTimeOfDayCounts(t *testing.T) {
 
 func TestReadingsThatCouldBeWrongAreStated(t *testing.T) {
 	for text, want := range map[string]string{
-		"time_s,size,client\n0,30,Ann\n1,30,ann\n":             `"Ann" and "ann"`,
-		"time_s,size,dir\n0,30,out\n1,30,out\n":                "seen from the client",
-		"time_s,size\n0,30\n0,30\n0,30\n1,30\n":                "2 of 3 gaps are 0",
-		"gap_ms,size,client\n50,30,a\n50,30,b\n50,30,a\n":      "--gaps-across-flows",
-		"time_s,size,client,src,dst\n0,30,a,x,y\n1,30,a,y,x\n": "taken as what clients send",
+		"time_s,size,client\n0,30,Ann\n1,30,ann\n":            `"Ann" and "ann"`,
+		"time_s,size,dir\n0,30,out\n1,30,out\n":               "seen from the client",
+		"time_s,size\n0,30\n0,30\n0,30\n1,30\n":               "2 of 3 gaps are 0",
+		"gap_ms,size,client\n50,30,a\n50,30,b\n50,30,a\n":     "--gaps-across-flows",
+		"time_s,size,src,dst\n0,30,a,b\n1,30,a,b\n2,30,c,d\n": "other flows are left out: 1",
 	} {
 		if got, err := survey(t, []byte(text), Options{}); err != nil {
 			t.Errorf("%q: %v", text, err)

@@ -124,10 +124,17 @@ func (t *Trace) chooseFlows(p *pass) error {
 	if main.Direction == "" {
 		p.note("%q is taken as the server, for having more peers or sending more bytes", findServer(t.Flows, main))
 	}
+	unused := 0
 	for _, f := range t.Flows {
 		if f.finish(); f.Transport != main.Transport || chosen > 0 && f != main {
 			f.Direction = ""
 		}
+		if f.Direction == "" {
+			unused += f.Packets
+		}
+	}
+	if unused > 0 {
+		p.note("packets of other flows are left out: %d", unused)
 	}
 	return t.checkTimes(p)
 }
