@@ -21,7 +21,7 @@ type Latency interface {
 	String() string
 }
 
-// ParseLatency reads "none", "internet", a one-way duration such as "40ms", or the path of a matrix of round trips.
+// ParseLatency reads "none", "internet", a one-way duration such as "40ms", or the path of a matrix or list of round trips.
 // A matrix is in milliseconds unless its corner cell or a suffix, as in "king.txt:us", says otherwise.
 func ParseLatency(spec string, seed uint64) (Latency, error) {
 	switch strings.ToLower(spec) {

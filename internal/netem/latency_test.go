@@ -155,6 +155,9 @@ func FuzzMatrix(f *testing.F) {
 	for _, c := range sameMatrices {
 		f.Add(c.text)
 	}
+	for _, c := range statedMatrices {
+		f.Add(c.text)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		rtts, err := table.Parse("fuzz", strings.NewReader(text))
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -49,8 +50,10 @@ func cutUnit(spec string) (path, unit string) {
 	return spec, ""
 }
 
+var oneWayTitle = regexp.MustCompile(`(?i)(one|1)[ _-]?way|^owd`)
+
 func newMatrix(t *table.Table, unitName string, seed uint64) (Latency, error) {
-	rtts, err := t.Matrix()
+	rtts, err := readCells(t)
 	if err != nil {
 		return nil, err
 	}
@@ -60,12 +63,17 @@ func newMatrix(t *table.Table, unitName string, seed uint64) (Latency, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", t.Name(), err)
 	}
+	kind, trips := "round trips", 1.0
+	if oneWayTitle.MatchString(rtts.Title) {
+		kind = "one-way delays"
+		trips = 2
+	}
 	n := len(rtts.Cells)
 	m := &matrix{sites: rand.New(rand.NewPCG(seed, 0)).Perm(n), oneWay: make([]time.Duration, n*(n+1)/2)}
 	measured := make([]time.Duration, 0, len(m.oneWay))
 	for i := range n {
 		for j := range i + 1 {
-			rtt := roundTrip(rtts.Cells[i][j], rtts.Cells[j][i])
+			rtt := trips * roundTrip(rtts.Cells[i][j], rtts.Cells[j][i])
 			if rtt*float64(unit) > 2*float64(MaxDelay) {
 				return nil, fmt.Errorf("%s: the round trip between sites %d and %d, %v %s, is over %v: if the unit is another, name it, as in %s:us",
 					t.Name(), j+1, i+1, rtt, unitName, 2*MaxDelay, t.Name())
@@ -86,10 +94,13 @@ func newMatrix(t *table.Table, unitName string, seed uint64) (Latency, error) {
 		return nil, fmt.Errorf("%[1]s: a median round trip of %[2]v suggests a unit other than ms: name it, as in %[1]s:s, %[1]s:ms or %[1]s:us",
 			t.Name(), 2*median)
 	}
-	m.description = fmt.Sprintf("%d sites from %s, read as round trips in %s, median %.1f ms one way", n, t.Name(), unitName, median.Seconds()*1000)
+	m.description = fmt.Sprintf("%d sites from %s, read as %s in %s, median %.1f ms one way", n, t.Name(), kind, unitName, median.Seconds()*1000)
 	if unmeasured := n*(n-1)/2 - len(measured); unmeasured > 0 {
 		m.fillGaps(median)
 		m.description += fmt.Sprintf(", which also stands in for %d unmeasured pairs", unmeasured)
+	}
+	for _, note := range rtts.Notes {
+		m.description += "; " + note
 	}
 	return m, nil
 }

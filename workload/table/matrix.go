@@ -8,88 +8,66 @@ import (
 
 // Matrix is a square table of numbers, with NaN for its blank cells.
 type Matrix struct {
-	// Cells[i][j] is the number in row i and column j.
+	// Cells[i][j] is the number from site i to site j.
 	Cells [][]float64
-	// Unit is the one that the corner cell states, as in "rtt (ms)". It is empty if there is none.
-	Unit string
+	// Title and Unit are what the corner cell states, as in "rtt (ms)". Either may be empty.
+	Title, Unit string
+	// Notes tell the user how anything that the file left open was read.
+	Notes []string
+}
+
+// BlankCells returns the cells of a Matrix of n sites, all NaN.
+func BlankCells(n int) ([][]float64, error) {
+	if n*n > maxCells {
+		return nil, fmt.Errorf("%d sites make more than the limit of %d cells", n, maxCells)
+	}
+	cells := make([][]float64, n)
+	for i := range cells {
+		cells[i] = slices.Repeat([]float64{math.NaN()}, n)
+	}
+	return cells, nil
 }
 
 // Matrix reads the table as a square of numbers. A row of labels above it and a column of labels to its left may be
-// present; with both, columns are matched to rows by label if the labels are the same.
+// present; with both, columns are matched to rows by label, and a label on one side only is a site of its own.
 func (t *Table) Matrix() (Matrix, error) {
-	first, top := 0, t.header.cells
-	if top == nil && t.hasNumberedHosts() {
-		first, top = 1, t.rows.cells(0)
+	g := newGrid(t)
+	sites, err := g.sites()
+	if err != nil {
+		return Matrix{}, err
 	}
-	n, width := t.Len()-first, 0
-	for i := range n {
-		width = max(width, t.rows.width(first+i))
+	m := Matrix{Notes: slices.Concat(g.notes, sites.notes)}
+	m.Title, m.Unit = splitUnit(g.corner)
+	if m.Cells, err = BlankCells(sites.count); err != nil {
+		return Matrix{}, fmt.Errorf("%s: %w", t.name, err)
 	}
-	left := 0
-	if isLabel(t.rows.cell(first, 0)) && isLabel(t.rows.cell(t.Len()-1, 0)) || len(top) == n+1 {
-		left = 1
-	}
-	// The last column of a lower triangle may be blank throughout.
-	triangle := t.rows.width(first) <= left+1
-	if columns := width - left; columns != n && (columns != n-1 || !triangle) {
-		return Matrix{}, fmt.Errorf("%s is not square: it has %d rows and %d columns of numbers", t.name, n, columns)
-	}
-	if n*n > maxCells {
-		return Matrix{}, fmt.Errorf("%s: more than the limit of %d cells", t.name, maxCells)
-	}
-	m := Matrix{Cells: make([][]float64, n)}
-	if len(top) == n+1 {
-		_, m.Unit = splitUnit(top[0])
-		top = top[1:]
-	}
-	order := t.columnOrder(top, first)
-	for i := range n {
-		r := row{cells: t.rows.cells(first + i)}
-		// Between spaces, nothing shows which cell of a short row is the blank one.
-		if cells := len(r.cells) - left; cells < n && !triangle && t.spaced {
-			return Matrix{}, t.Errorf(first+i, "%d cells in a row of %d: write 0 for a missing one", cells, n)
-		}
-		m.Cells[i] = make([]float64, n)
-		for j, column := range order {
-			var err error
-			if cell := r.cell(left + column); isBlank(cell) {
-				m.Cells[i][j] = math.NaN()
-			} else if m.Cells[i][j], err = t.number(cell); err != nil {
-				return Matrix{}, t.Errorf(first+i, "column %d: %.60q %w", left+column+1, cell, err)
-			}
+	for i := range g.height {
+		if err := g.readRow(i, sites.ofColumn, m.Cells[i]); err != nil {
+			return Matrix{}, err
 		}
 	}
+	if !m.hasLargeDiagonal() {
+		return m, nil
+	}
+	if sites.unmatched {
+		return Matrix{}, fmt.Errorf("%s: no column has the label of a row, and the large diagonal shows that they are not the same sites in order: give each site one label", t.name)
+	}
+	m.Notes = append(m.Notes, "the diagonal is large, yet is read as the values within each site: check that no row is shifted")
 	return m, nil
 }
 
-func isLabel(cell string) bool { return !isValue(cell) && !isBlank(cell) }
-
-// hasNumberedHosts tells a first row and column of the same numbers beside a corner that is none. A symmetric matrix
-// with a blank diagonal looks alike, so there the numbers must also count from 0 or 1.
-func (t *Table) hasNumberedHosts() bool {
-	top := t.rows.cells(0)
-	if len(top) < 3 || len(top) != t.Len() || isValue(top[0]) {
-		return false
-	}
-	if isBlank(t.rows.cell(1, 1)) && !slices.Equal(top[1:3], []string{"0", "1"}) && !slices.Equal(top[1:3], []string{"1", "2"}) {
-		return false
-	}
-	for i := 1; i < len(top); i++ {
-		if top[i] != t.rows.cell(i, 0) {
-			return false
+// hasLargeDiagonal is a sign that rows and columns are out of step, since a site is near itself.
+func (m Matrix) hasLargeDiagonal() bool {
+	var diagonal, others, otherCount float64
+	for i, cells := range m.Cells {
+		for j, v := range cells {
+			if v > 0 && i == j {
+				diagonal += v
+			} else if v > 0 {
+				others += v
+				otherCount++
+			}
 		}
 	}
-	return true
-}
-
-// columnOrder returns, for each row from the first, the column with its label; or the file's order if the labels differ.
-func (t *Table) columnOrder(top []string, first int) []int {
-	asSaved, byLabel := make([]int, t.Len()-first), make([]int, t.Len()-first)
-	for i := range asSaved {
-		asSaved[i], byLabel[i] = i, slices.Index(top, t.rows.cell(first+i, 0))
-	}
-	if slices.Equal(slices.Sorted(slices.Values(byLabel)), asSaved) {
-		return byLabel
-	}
-	return asSaved
+	return diagonal/float64(len(m.Cells)) > others/otherCount/2
 }

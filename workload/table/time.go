@@ -58,6 +58,11 @@ func (c Column) Times(o TimeOptions) ([]time.Duration, error) {
 	return convert(c, Missing, r.read)
 }
 
+// HoldsClockTimes reports whether the column starts with a time of day that has no date, such as 18:12:05.
+func (c Column) HoldsClockTimes() bool {
+	return clockPattern.MatchString(c.table.rows.cell(0, c.index))
+}
+
 type timeReader struct {
 	TimeOptions
 	table   *Table
