@@ -2,6 +2,7 @@ package mobility
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/quon/quon/geom"
@@ -9,20 +10,28 @@ import (
 
 // looksLikeBonnMotion tells its lines, which all start at time zero, from a table without a header.
 func looksLikeBonnMotion(text string) bool {
-	moves := strings.HasPrefix(text, "#3D")
+	moves := isMarked3D(text)
 	for _, line := range contentLines(text) {
-		if !strings.HasPrefix(line, "0.0 ") && !strings.HasPrefix(line, "0 ") {
-			return false
+		fields := 0
+		for field := range strings.FieldsSeq(line) {
+			if fields == 0 && field != "0.0" && field != "0" {
+				return false
+			}
+			fields++
 		}
-		moves = moves || strings.Count(line, " ") >= 5
+		moves = moves || fields >= 6
 	}
 	return moves
+}
+
+func isMarked3D(text string) bool {
+	return strings.HasPrefix(strings.TrimSpace(text), "#3D") || strings.Contains(text, "\n#3D")
 }
 
 // parseBonnMotion reads one player a line: the time, x and y of each waypoint, and z too in a file marked #3D.
 func parseBonnMotion(name, text string) ([][]sample, error) {
 	width := 3
-	if strings.HasPrefix(text, "#3D") {
+	if isMarked3D(text) {
 		width = 4
 	}
 	if holdsMoreNumbers(text, maxSamples*width) {
@@ -35,6 +44,10 @@ func parseBonnMotion(name, text string) ([][]sample, error) {
 			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
 		}
 		players = append(players, samples)
+	}
+	moves := slices.ContainsFunc(players, func(p []sample) bool { return len(p) > 1 })
+	if !moves && slices.ContainsFunc(players, func(p []sample) bool { return p[0].at != 0 }) {
+		return nil, fmt.Errorf("%s has one waypoint a line, but BonnMotion has one player a line: for a table, add the header time x y and end its name in .txt", name)
 	}
 	return players, nil
 }

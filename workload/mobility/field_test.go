@@ -117,7 +117,7 @@ func TestMembersMayBeAskedAtTheirOwnPace(t *testing.T) {
 func TestExtremeSpecsStayInsideTheWorld(t *testing.T) {
 	for _, s := range walkers {
 		for _, world := range []float64{minWorld, maxWorld} {
-			for _, s.Speed = range []float64{0, minSpeed, maxSpeed} {
+			for _, s.Speed = range []float64{0, minSpeed, MaxSpeed} {
 				m := fieldOf(t, s, world).Mover(1)
 				for _, now := range []time.Duration{-time.Second, 0, time.Second, today, today + time.Second} {
 					if at := m.At(now); !at.Pos.Inside(world) || !(at.Vel.Len() <= s.Speed*1.001) {

@@ -1,13 +1,11 @@
 package mobility
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/quon/quon/workload/table"
 )
@@ -18,13 +16,6 @@ const (
 )
 
 var trackExtensions = []string{".csv", ".tsv", ".txt", ".dat", ".movements", ".ns_movements", ".ns2", ".tcl"}
-
-// parsed is what one file holds: each player's samples in order of time, and how its units were read.
-type parsed struct {
-	players [][]sample
-	metres  float64
-	unit    time.Duration // of numeric times
-}
 
 func readRecording(s Spec) (*recording, error) {
 	paths, err := findTrackFiles(s.File)
@@ -41,17 +32,7 @@ func readRecording(s Spec) (*recording, error) {
 			return nil, fmt.Errorf("%s holds more than the limit of %d MiB of text", s.File, table.MaxBytes>>20)
 		}
 	}
-	files := make([]parsed, len(paths))
-	for i, path := range paths {
-		if files[i], err = parseTracks(path, texts[i], s); err != nil {
-			return nil, err
-		}
-	}
-	r, err := newRecording(files, s)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.File, err)
-	}
-	return r, nil
+	return parseRecording(paths, texts, s)
 }
 
 func findTrackFiles(pattern string) (paths []string, err error) {
@@ -84,21 +65,4 @@ func findTrackFiles(pattern string) (paths []string, err error) {
 
 func extension(name string) string {
 	return filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
-}
-
-func parseTracks(name, text string, s Spec) (parsed, error) {
-	file := parsed{metres: cmp.Or(s.Scale, 1), unit: time.Second}
-	var err error
-	switch {
-	case strings.Contains(text, "$node_("):
-		file.players, err = parseNS2(name, text)
-	case extension(name) == ".movements" || looksLikeBonnMotion(text):
-		file.players, err = parseBonnMotion(name, text)
-	default:
-		return parseTrackTable(name, text, s)
-	}
-	if err == nil && len(file.players) == 0 {
-		err = fmt.Errorf("%s holds no positions", name)
-	}
-	return file, err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,13 +15,21 @@ import (
 	"github.com/quon/quon/geom"
 )
 
-var ns2Line = regexp.MustCompile(`^(?:\$ns_?\s+at\s+(\S+)\s+"\s*)?\$node_\((\d{1,9})\)\s+(?:set\s+([XYZ])_\s+([^\s";]+)|setdest\s+(\S+)\s+(\S+)\s+([^\s";]+))\s*"?;?$`)
+var ns2Line = regexp.MustCompile(`^(?:\$ns_?\s+at\s+(\S+)\s+"\s*)?\$node_\((\d{1,9})\)\s+(?:set\s+([XYZ])_\s+([^\s";]+)|setdest\s+(\S+)\s+(\S+)\s+(?:([^\s";]+)\s+)?([^\s";]+))\s*"?;?$`)
+
+// place has a height, since a stated speed is along the slope.
+type place struct {
+	ground geom.Point
+	height float64
+}
 
 // ns2Order puts one coordinate of a node somewhere at once or, with no axis, starts a walk.
 type ns2Order struct {
-	at    time.Duration
-	axis  string
-	to    geom.Point
+	at   time.Duration
+	axis string
+	to   place
+	// level is set for a walk that names no height.
+	level bool
 	speed float64
 }
 
@@ -61,17 +70,21 @@ func parseNS2Line(line string) (node int, order ns2Order, err error) {
 	if m == nil {
 		return 0, order, fmt.Errorf(`%.60q is neither $node_(0) set X_ 1.5 nor $ns_ at 2 "$node_(0) setdest X Y SPEED"`, line)
 	}
-	node, _ = strconv.Atoi(m[2])
-	var values [4]float64
-	for i, field := range []string{m[1], m[4] + m[5], m[4] + m[6], m[7]} {
+	if node, err = strconv.Atoi(m[2]); err != nil {
+		return 0, order, err
+	}
+	// A set order's one value stands for each coordinate.
+	var values [5]float64
+	for i, field := range []string{m[1], m[4] + m[5], m[4] + m[6], m[4] + m[7], m[8]} {
 		if values[i], err = parseValue(cmp.Or(field, "0")); err != nil {
 			return 0, order, err
 		}
 	}
-	if values[0] < 0 || values[3] < 0 {
+	if values[0] < 0 || values[4] < 0 {
 		return 0, order, errors.New("a time or a speed is negative")
 	}
-	return node, ns2Order{seconds(values[0]), m[3], geom.Point{X: values[1], Y: values[2]}, values[3]}, nil
+	to := place{geom.Point{X: values[1], Y: values[2]}, values[3]}
+	return node, ns2Order{at: seconds(values[0]), axis: m[3], to: to, level: m[7] == "", speed: values[4]}, nil
 }
 
 func followOrders(orders []ns2Order) ([]sample, error) {
@@ -80,26 +93,13 @@ func followOrders(orders []ns2Order) ([]sample, error) {
 	}
 	// At any one time, a node is placed before it starts to walk.
 	slices.SortStableFunc(orders, func(a, b ns2Order) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(len(b.axis), len(a.axis))) })
-	samples := []sample{{}}
-	for i, o := range orders {
-		if o.axis == "Z" {
-			continue
-		}
-		samples = cutAt(samples, o.at)
-		now := samples[len(samples)-1]
-		switch {
-		case o.axis == "X":
-			now.pos.X = o.to.X
-		case o.axis == "Y":
-			now.pos.Y = o.to.Y
-		case o.speed > 0:
-			now = sample{o.at + seconds(min(now.pos.Dist(o.to)/o.speed, maxValue)), o.to}
-		}
-		// Setting X_ and then Y_ is one move, and at the start it is none.
-		if o.axis != "" && (o.at == 0 || orders[i-1].axis != "" && orders[i-1].axis != "Z" && orders[i-1].at == o.at) {
-			samples = samples[:len(samples)-1]
-		}
-		samples = append(samples, now)
+	path := ns2Path{{}}
+	for _, o := range orders {
+		path.follow(o)
+	}
+	samples := make([]sample, len(path))
+	for i, w := range path {
+		samples[i] = sample{w.at, w.ground}
 	}
 	return samples, nil
 }
@@ -108,15 +108,62 @@ func placesAtStart(orders []ns2Order, axis string) bool {
 	return slices.ContainsFunc(orders, func(o ns2Order) bool { return o.axis == axis && o.at == 0 })
 }
 
-// cutAt makes samples end at a time, by waiting for it or by breaking off the last walk.
-func cutAt(samples []sample, at time.Duration) []sample {
-	last := &samples[len(samples)-1]
+// ns2Path is the waypoints of one node, in order of time. It is never empty.
+type ns2Path []ns2Waypoint
+
+type ns2Waypoint struct {
+	at time.Duration
+	place
+}
+
+func (p *ns2Path) last() *ns2Waypoint { return &(*p)[len(*p)-1] }
+
+func (p *ns2Path) follow(o ns2Order) {
+	switch o.axis {
+	case "X":
+		p.jump(o.at).ground.X = o.to.ground.X
+	case "Y":
+		p.jump(o.at).ground.Y = o.to.ground.Y
+	case "Z":
+		// A height that is set while a node walks does not stop it.
+		p.last().height = o.to.height
+	default:
+		p.walk(o)
+	}
+}
+
+// jump returns the waypoint to change. Setting X_ and then Y_ is one move, and at the start it is none.
+func (p *ns2Path) jump(at time.Duration) *ns2Waypoint {
+	p.cutAt(at)
+	if n := len(*p); at > 0 && (*p)[n-2].at < at {
+		*p = append(*p, *p.last())
+	}
+	return p.last()
+}
+
+func (p *ns2Path) walk(o ns2Order) {
+	p.cutAt(o.at)
+	from := *p.last()
+	if o.level {
+		o.to.height = from.height
+	}
+	if length := math.Hypot(from.ground.Dist(o.to.ground), o.to.height-from.height); length > 0 && o.speed > 0 {
+		// Rounded up, so that the walk is no faster than stated.
+		lasts := time.Duration(math.Ceil(min(length/o.speed, maxValue) * float64(time.Second)))
+		*p = append(*p, ns2Waypoint{o.at + lasts, o.to})
+	}
+}
+
+// cutAt makes the path end at a time, by waiting for it or by breaking off the last walk.
+func (p *ns2Path) cutAt(at time.Duration) {
+	last := p.last()
 	if last.at < at {
-		return append(samples, sample{at, last.pos})
+		*p = append(*p, ns2Waypoint{at, last.place})
+	} else if last.at > at {
+		from := (*p)[len(*p)-2]
+		share := float64(at-from.at) / float64(last.at-from.at)
+		last.at = at
+		last.ground = from.ground.Add(last.ground.Sub(from.ground).Scale(share))
+		last.height = from.height + (last.height-from.height)*share
 	}
-	if last.at > at {
-		from := samples[len(samples)-2]
-		*last = sample{at, from.pos.Add(last.pos.Sub(from.pos).Scale(float64(at-from.at) / float64(last.at-from.at)))}
-	}
-	return samples
 }

@@ -18,13 +18,14 @@ type track struct {
 	samples []sample
 	// span is the length of the whole file's recording, so that the players of one file stay in step.
 	span time.Duration
+	// jumpSpeed is the speed above which a move is a teleport.
+	jumpSpeed float64
 }
 
 // replayer plays a track forwards, then backwards, and so on: starting over would add a teleport that nobody made.
 type replayer struct {
 	*track
-	offset    time.Duration
-	jumpSpeed float64
+	offset time.Duration
 }
 
 // mover deals the tracks out in rounds. The first round plays as recorded, and the golden ratio spreads the later
@@ -37,7 +38,7 @@ func (r *recording) mover(slot int, seed key) Mover {
 		_, share := math.Modf(d.unit() + float64(round)*math.Phi)
 		offset = time.Duration(share * 2 * float64(t.span))
 	}
-	return &replayer{t, offset, r.jumpSpeed}
+	return &replayer{t, offset}
 }
 
 func (r *replayer) At(t time.Duration) geom.Motion {
@@ -53,15 +54,19 @@ func (r *replayer) At(t time.Duration) geom.Motion {
 func (r *replayer) recorded(t time.Duration) geom.Motion {
 	next := sort.Search(len(r.samples), func(i int) bool { return r.samples[i].at > t })
 	from := r.samples[max(next-1, 0)]
-	if next == 0 || next == len(r.samples) || isJump(from, r.samples[next], r.jumpSpeed) {
+	if next == 0 || next == len(r.samples) || r.isJump(from, r.samples[next]) {
 		return geom.Motion{Pos: from.pos}
 	}
 	to := r.samples[next]
-	m := geom.Motion{Pos: from.pos, Vel: to.pos.Sub(from.pos).Scale(1 / (to.at - from.at).Seconds())}.After(t - from.at)
+	m := geom.Motion{Pos: from.pos, Vel: velocity(from, to)}.After(t - from.at)
 	m.Pos = between(m.Pos, from.pos, to.pos)
 	return m
 }
 
-func isJump(from, to sample, jumpSpeed float64) bool {
-	return from.pos.Dist(to.pos) > jumpSpeed*(to.at-from.at).Seconds()
+func velocity(from, to sample) geom.Point {
+	return to.pos.Sub(from.pos).Scale(1 / (to.at - from.at).Seconds())
+}
+
+func (t *track) isJump(from, to sample) bool {
+	return from.pos.Dist(to.pos) > t.jumpSpeed*(to.at-from.at).Seconds()
 }

@@ -1,6 +1,7 @@
 package mobility
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -58,6 +59,18 @@ $ns_ at 0.0 "$node_(0) setdest 40 0 2"
 `},
 }
 
+func checkSameWalk(t *testing.T, f *Field) {
+	t.Helper()
+	if f.World() != 30 || !strings.HasPrefix(f.Recording(), "2 recorded tracks") {
+		t.Errorf("world %v: %s", f.World(), f.Recording())
+	}
+	m := f.Mover(0)
+	checkMotion(t, m, 5*time.Second, 10, 0, 2, 0)
+	checkMotion(t, m, 15*time.Second, 20, 15, 0, 3)
+	checkMotion(t, m, 35*time.Second, 10, 0, -2, 0)
+	checkMotion(t, f.Mover(1), 5*time.Second, 5, 5, 0, 0)
+}
+
 func TestEveryFormatGivesTheSameWalk(t *testing.T) {
 	for name, c := range sameWalks {
 		t.Run(name, func(t *testing.T) {
@@ -65,14 +78,7 @@ func TestEveryFormatGivesTheSameWalk(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if f.World() != 30 || !strings.HasPrefix(f.Recording(), "2 recorded tracks") {
-				t.Errorf("world %v: %s", f.World(), f.Recording())
-			}
-			m := f.Mover(0)
-			checkMotion(t, m, 5*time.Second, 10, 0, 2, 0)
-			checkMotion(t, m, 15*time.Second, 20, 15, 0, 3)
-			checkMotion(t, m, 35*time.Second, 10, 0, -2, 0)
-			checkMotion(t, f.Mover(1), 5*time.Second, 5, 5, 0, 0)
+			checkSameWalk(t, f)
 		})
 	}
 }
@@ -169,21 +175,23 @@ func FuzzTracks(f *testing.F) {
 	for _, c := range sameWalks {
 		f.Add(c.text)
 	}
+	for _, c := range statedWalks {
+		f.Add(c.text)
+	}
+	for _, c := range openTracks {
+		f.Add(c.text)
+	}
 	for _, text := range badTracks {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		file, err := parseTracks("fuzz", text, Spec{})
-		if err != nil {
-			return
-		}
-		r, err := newRecording([]parsed{file}, Spec{})
+		r, err := parseRecording([]string{"fuzz"}, []string{text}, Spec{})
 		if err != nil {
 			return
 		}
 		for slot := range 4 {
 			for _, at := range []time.Duration{0, time.Second, 15 * time.Second, today} {
-				if m := r.mover(slot, 1).At(at); !m.Pos.Inside(r.world) || !(m.Vel.Len() <= defaultJumpSpeed*1.001) {
+				if m := r.mover(slot, 1).At(at); !m.Pos.Inside(r.world) || !(max(math.Abs(m.Vel.X), math.Abs(m.Vel.Y)) <= MaxSpeed) {
 					t.Fatalf("slot %d at %v: %v in a world of %v", slot, at, m, r.world)
 				}
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/workload/table"
 )
 
@@ -27,9 +28,12 @@ func Models() []string {
 	return []string{None, Waypoint, Group, Hotspot, Gathering, Crowd, Spot, Erratic, Replay}
 }
 
+// MaxSpeed is the highest speed, in metres a second, that a position update can carry.
+const MaxSpeed = wire.MaxSpeed
+
 // Limits of a Spec and its world. The slowest walk across the largest world still fits a time.Duration.
 const (
-	minSpeed, maxSpeed = 0.01, 1000.0
+	minSpeed           = 0.01
 	minWorld, maxWorld = 1.0, 1e6
 	minRadius          = 0.1
 	maxGroupSize       = 500
@@ -51,14 +55,19 @@ type Spec struct {
 
 	// File holds the tracks for Replay: a file, a folder or a glob pattern.
 	File string
-	// Scale is the metres in one unit of the file's coordinates; zero means 1.
+	// Scale is the metres in one unit of the file's coordinates; zero means the unit in their titles, or 1.
 	Scale float64
 	// TimeUnit is the unit of a table's numeric time column (s, ms, us or ns), if its header names none. Empty means s.
 	TimeUnit string
 	// DateOrder settles dates such as 01/02/2024: day-first or month-first.
 	DateOrder string
-	// JumpSpeed is the speed above which a recorded move counts as a teleport; zero means 50.
+	// JumpSpeed is the speed above which a recorded move counts as a teleport; zero means 50 in a table and MaxSpeed
+	// in BonnMotion's waypoints. ns-2 states its speeds and its teleports.
 	JumpSpeed float64
+	// FrameRate is the frames a second of a table that counts time in frames.
+	FrameRate float64
+	// Ground names the two axes of a table that span the ground: xy, xz or yz. Empty lets the data decide.
+	Ground string
 }
 
 // ModelName returns the model that the spec selects, with the default filled in.
@@ -78,8 +87,8 @@ func (s Spec) Validate() error {
 	switch {
 	case !slices.Contains(Models(), model):
 		return fmt.Errorf("unknown movement model %q: use one of %s", s.Model, strings.Join(Models(), ", "))
-	case !zeroOrWithin(s.Speed, minSpeed, maxSpeed):
-		return fmt.Errorf("speed %v must be 0, or from %v to %v m/s", s.Speed, minSpeed, maxSpeed)
+	case !zeroOrWithin(s.Speed, minSpeed, MaxSpeed):
+		return fmt.Errorf("speed %v must be 0, or from %v to %v m/s, the most that a position update can carry", s.Speed, minSpeed, MaxSpeed)
 	case s.GroupSize < 0 || s.GroupSize > maxGroupSize:
 		return fmt.Errorf("group size %d must be from 1 to %d", s.GroupSize, maxGroupSize)
 	case s.GroupSize > 1 && model != Group:
@@ -92,6 +101,12 @@ func (s Spec) Validate() error {
 		return fmt.Errorf("scale %v must be from 0.000001 to 1000000 metres per unit", s.Scale)
 	case !zeroOrWithin(s.JumpSpeed, minSpeed, 1e6):
 		return fmt.Errorf("jump speed %v must be from %v to 1000000 m/s", s.JumpSpeed, minSpeed)
+	case !zeroOrWithin(s.FrameRate, 1e-3, 1e6):
+		return fmt.Errorf("frame rate %v must be from 0.001 to 1000000 a second", s.FrameRate)
+	case !slices.Contains([]string{"", "xy", "xz", "yz"}, s.ground()):
+		return fmt.Errorf("ground %.40q must be xy, xz or yz: the two axes that are not height", s.Ground)
+	case s.File == "" && (s.FrameRate != 0 || s.Ground != ""):
+		return errors.New("a frame rate or a ground needs a file of tracks")
 	case model == Replay && s.File == "":
 		return fmt.Errorf("the movement model %s needs a file of tracks", Replay)
 	case model != Replay && s.File != "":
@@ -100,6 +115,8 @@ func (s Spec) Validate() error {
 	_, err := s.timeOptions()
 	return err
 }
+
+func (s Spec) ground() string { return strings.ToLower(s.Ground) }
 
 func (s Spec) timeOptions() (table.TimeOptions, error) {
 	unit, unitErr := table.ParseTimeUnit(s.TimeUnit)

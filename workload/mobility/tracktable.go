@@ -2,122 +2,141 @@ package mobility
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/quon/quon/geom"
 	"github.com/quon/quon/workload/table"
 )
 
-var (
-	timeNames   = []string{"time", "timestamp", "t", "video_time", "game_time", "date_time", "elapsed", "seconds", "date"}
-	xNames      = []string{"x", "x_pos", "pos_x", "x_position", "position_x", "x_coord", "x_coordinate", "loc_x", "location_x", "easting"}
-	yNames      = []string{"y", "y_pos", "pos_y", "y_position", "position_y", "y_coord", "y_coordinate", "loc_y", "location_y", "northing", "z", "z_pos", "pos_z"}
-	playerNames = []string{"player", "player_id", "player_name", "node", "node_id", "avatar", "avatar_id", "user", "user_id", "entity", "entity_id", "agent", "track", "track_id", "id", "name"}
-	metresIn    = map[string]float64{"": 1, "m": 1, "metres": 1, "meters": 1, "cm": 0.01, "mm": 0.001, "km": 1000, "ft": 0.3048}
-)
+// defaultJumpSpeed leaves room for vehicles: Fortnite's players ride at about 35 m/s.
+const defaultJumpSpeed = 50
 
-// parseTrackTable reads rows of time, x, y and, if there are several players, a player.
-func parseTrackTable(name, text string, s Spec) (parsed, error) {
-	t, err := table.ParseText(name, text)
+// trackTable is a table of positions whose ground may still be open.
+type trackTable struct {
+	// file is all of the result but its samples.
+	file        parsed
+	table       *table.Table
+	times       []time.Duration
+	coordinates []coordinates
+	players     []tablePlayer
+}
+
+// coordinates holds a position for each row, with NaN for a blank. z is nil unless it may take the place of y.
+type coordinates struct{ x, y, z []float64 }
+
+// readTrackTable reads rows of a time and a position: one position, with its player if there are several, or one for each.
+func readTrackTable(name, text string, s Spec) (*trackTable, error) {
+	all, err := table.ParseText(name, text)
 	if err != nil {
-		return parsed{}, err
+		return nil, err
 	}
-	var file parsed
-	times, err := file.readTimes(t, s)
+	var labels []table.Column
+	if column, named := all.Find(playerNames...); named {
+		labels = append(labels, column)
+	}
+	t := &trackTable{file: parsed{jumpSpeed: cmp.Or(s.JumpSpeed, defaultJumpSpeed)}}
+	t.table, t.file.notes = all.WithoutTotals(labels...)
+	if t.times, t.file.clock, err = readTimes(t.table, s); err != nil {
+		return nil, err
+	}
+	sets, err := findAxes(t.table)
 	if err != nil {
-		return parsed{}, err
+		return nil, err
 	}
-	xs, err := file.readLengths(t, xNames, s)
-	if err != nil {
-		return parsed{}, err
+	if err := t.readCoordinates(sets, s); err != nil {
+		return nil, err
 	}
-	ys, err := file.readLengths(t, yNames, s)
-	if err != nil {
-		return parsed{}, err
+	return t, t.findPlayers(sets)
+}
+
+func (t *trackTable) readCoordinates(sets []axisSet, s Spec) (err error) {
+	if len(sets)*t.table.Len() > maxSamples {
+		return fmt.Errorf("%s: more than the limit of %d positions", t.table.Name(), maxSamples)
 	}
-	rowsOf, err := rowsByPlayer(t)
-	if err != nil {
-		return parsed{}, err
-	}
-	clashes, firstClash := 0, t.Len()
-	for _, rows := range rowsOf {
-		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(times[a], times[b]) })
-		samples := make([]sample, len(rows))
-		for i, row := range rows {
-			samples[i] = sample{times[row], geom.Point{X: xs[row], Y: ys[row]}}
-			if i > 0 && samples[i].at == samples[i-1].at && samples[i].pos != samples[i-1].pos {
-				clashes, firstClash = clashes+1, min(firstClash, row)
-			}
+	grounds := make([][]table.Column, len(sets))
+	for i, set := range sets {
+		if grounds[i], err = set.onGround(t.table, s.ground()); err != nil {
+			return err
 		}
-		file.players = append(file.players, samples)
+	}
+	columns := slices.Concat(grounds...)
+	if t.file.metres, err = commonUnit(t.table, columns, s); err != nil {
+		return err
+	}
+	values, err := t.table.NumberColumns(columns)
+	if err != nil {
+		return err
+	}
+	for _, ground := range grounds {
+		c := coordinates{x: values[0], y: values[1]}
+		if len(ground) == 3 {
+			c.z = values[2]
+		}
+		t.coordinates = append(t.coordinates, c)
+		values = values[len(ground):]
+	}
+	var titles []string
+	for _, column := range columns {
+		titles = append(titles, column.Name())
+	}
+	t.file.notes = append(t.file.notes, "positions from "+table.ListLabels(titles))
+	return nil
+}
+
+// tracks returns each player's samples. A row with a blank coordinate is a missing sample.
+func (t *trackTable) tracks(yIsHeight bool) (parsed, error) {
+	file := t.file
+	var blanks, positions int
+	var clashes []int
+	var doubtful []string
+	for _, p := range t.players {
+		if yIsHeight && p.z != nil {
+			p.y = p.z
+		}
+		samples, clashing := t.samplesOf(p)
+		clashes = append(clashes, clashing...)
+		positions += len(samples)
+		blanks += len(p.rows) - len(samples)
+		if len(samples) > 0 {
+			file.players = append(file.players, samples)
+		}
+		if len(samples) == 1 && len(t.players) > 1 || table.IsTotal(p.name) {
+			doubtful = append(doubtful, p.name)
+		}
+	}
+	if positions == 0 {
+		return parsed{}, fmt.Errorf("%s holds no positions: every row has a blank coordinate", t.table.Name())
 	}
 	// A few of these are teleports. Many mean that rows of different players were taken as one's.
-	if clashes > 1 && clashes > t.Len()/10 {
-		return parsed{}, t.Errorf(firstClash, "one player is in two places at once, here and in %d more rows: title the column that names players \"player\", or write finer times", clashes-1)
+	if len(clashes) > 1 && len(clashes) > positions/10 {
+		return parsed{}, t.table.Errorf(slices.Min(clashes),
+			"one player is in two places at once, here and in %d more rows: title the column that names players \"player\", or write finer times", len(clashes)-1)
+	}
+	if blanks > 0 {
+		file.notes = append(file.notes, fmt.Sprintf("blank positions in %s are missing samples (%d of %d)", t.table.Name(), blanks, blanks+positions))
+	}
+	if doubtful != nil {
+		file.notes = append(file.notes, "taken for players, though they may sum up others: "+table.ListLabels(doubtful))
 	}
 	return file, nil
 }
 
-func (p *parsed) readTimes(t *table.Table, s Spec) ([]time.Duration, error) {
-	options, err := s.timeOptions()
-	if err != nil {
-		return nil, err
-	}
-	column, err := t.Require(timeNames...)
-	if err != nil {
-		return nil, err
-	}
-	stated, _ := table.ParseTimeUnit(column.Unit()) // Times refuses an unknown one if it matters
-	p.unit = cmp.Or(stated, options.Unit, time.Second)
-	times, err := column.Times(options)
-	if errors.Is(err, table.ErrNoUnit) {
-		options.Unit = p.unit
-		times, err = column.Times(options)
-	}
-	if errors.Is(err, table.ErrAmbiguousDate) {
-		err = fmt.Errorf("%w: write 2024-06-30, or set mobility.date_order to %s or %s", err, table.DayFirst, table.MonthFirst)
-	}
-	return times, err
-}
-
-func (p *parsed) readLengths(t *table.Table, names []string, s Spec) ([]float64, error) {
-	column, err := t.Require(names...)
-	if err != nil {
-		return nil, err
-	}
-	metres := cmp.Or(s.Scale, metresIn[column.Unit()])
-	if metres == 0 || p.metres != 0 && metres != p.metres {
-		return nil, fmt.Errorf("%s: %.60q: x and y need one unit of m, cm, mm, km or ft, or else mobility.scale, in metres per unit", t.Name(), column.Name())
-	}
-	p.metres = metres
-	return column.Numbers()
-}
-
-// rowsByPlayer groups the rows, with players in the order of their first row.
-func rowsByPlayer(t *table.Table) ([][]int, error) {
-	names := make([]string, t.Len())
-	column, named := t.Find(playerNames...)
-	if named {
-		names = column.Texts()
-	}
-	var rowsOf [][]int
-	numbers := map[string]int{}
-	for row, name := range names {
-		if named && name == "" {
-			return nil, t.Errorf(row, "%.60s has no value", column.Name())
+// samplesOf also returns the rows that put the player in a second place at one time.
+func (t *trackTable) samplesOf(p tablePlayer) (samples []sample, clashes []int) {
+	slices.SortStableFunc(p.rows, func(a, b int) int { return cmp.Compare(t.times[a], t.times[b]) })
+	samples = make([]sample, 0, len(p.rows))
+	for _, row := range p.rows {
+		s := sample{t.times[row], geom.Point{X: p.x[row], Y: p.y[row]}}
+		if math.IsNaN(s.pos.X) || math.IsNaN(s.pos.Y) {
+			continue
 		}
-		name = strings.ToLower(name)
-		if _, known := numbers[name]; !known {
-			numbers[name], rowsOf = len(rowsOf), append(rowsOf, nil)
+		if n := len(samples); n > 0 && s.at == samples[n-1].at && s.pos != samples[n-1].pos {
+			clashes = append(clashes, row)
 		}
-		rowsOf[numbers[name]] = append(rowsOf[numbers[name]], row)
+		samples = append(samples, s)
 	}
-	if named && len(rowsOf) == t.Len() && t.Len() > 1 {
-		return nil, fmt.Errorf("%s: %.60q differs in every row, so no player moves: if it only numbers the rows, title it \"row\"", t.Name(), column.Name())
-	}
-	return rowsOf, nil
+	return samples, clashes
 }

@@ -1,0 +1,96 @@
+package mobility
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/quon/quon/workload/table"
+)
+
+var playerNames = []string{"player", "player_id", "player_name", "node", "node_id", "avatar", "avatar_id", "user", "user_id", "entity", "entity_id", "agent", "track", "track_id", "id", "name"}
+
+// tablePlayer is where one player's positions are in a table.
+type tablePlayer struct {
+	name string
+	rows []int
+	coordinates
+}
+
+// findPlayers takes a player from each set of columns, or from each name in the column of players.
+func (t *trackTable) findPlayers(sets []axisSet) error {
+	column, named := t.table.Find(playerNames...)
+	var owners []string
+	for _, set := range sets {
+		owners = append(owners, set.owner)
+	}
+	switch {
+	case named && len(sets) == 1:
+		t.file.notes = append(t.file.notes, fmt.Sprintf("players from %.60q", column.Name()))
+		return t.groupRows(column)
+	case named && !isRowNumber(column):
+		return fmt.Errorf("%s has players in %.60q, and the positions %s: title the one to replay x and y", t.table.Name(), column.Name(), table.ListLabels(owners))
+	case len(sets) == 1:
+		t.file.notes = append(t.file.notes, "no column names players, so a file is one player")
+	default:
+		t.file.notes = append(t.file.notes, "players from the titles: "+table.ListLabels(owners))
+	}
+	rows := make([]int, t.table.Len())
+	for row := range rows {
+		rows[row] = row
+	}
+	for i, owner := range owners {
+		t.players = append(t.players, tablePlayer{owner, rows, t.coordinates[i]})
+	}
+	return nil
+}
+
+func isRowNumber(column table.Column) bool {
+	cells := column.Texts()
+	slices.Sort(cells)
+	return len(slices.Compact(cells)) == len(cells)
+}
+
+// groupRows lists the players in the order of their first row.
+func (t *trackTable) groupRows(column table.Column) error {
+	numbers := map[string]int{}
+	for row, name := range column.Texts() {
+		key := table.LabelKey(name)
+		if key == "" {
+			return t.table.Errorf(row, "%.60s has no value", column.Name())
+		}
+		if _, known := numbers[key]; !known {
+			numbers[key] = len(t.players)
+			t.players = append(t.players, tablePlayer{name: name, coordinates: t.coordinates[0]})
+		}
+		p := &t.players[numbers[key]]
+		p.rows = append(p.rows, row)
+	}
+	if len(t.players) == t.table.Len() && len(t.players) > 1 {
+		return fmt.Errorf("%s: %.60q differs in every row, so no player moves: if it only numbers the rows, title it \"row\"", t.table.Name(), column.Name())
+	}
+	t.dropSums()
+	return nil
+}
+
+// dropSums knows a last row of totals by its numbers, whatever the language of its label.
+func (t *trackTable) dropSums() {
+	last, p := t.table.Len()-1, t.players[len(t.players)-1]
+	if last < 2 || p.rows[0] != last || !endsInSum(p.x) || !endsInSum(p.y) {
+		return
+	}
+	t.players = t.players[:len(t.players)-1]
+	t.file.notes = append(t.file.notes, t.table.TotalsNote(last))
+	t.coordinates[0] = coordinates{p.x[:last], p.y[:last], p.z[:min(last, len(p.z))]}
+}
+
+func endsInSum(values []float64) bool {
+	last, sum := len(values)-1, 0.0
+	for _, v := range values[:last] {
+		if !math.IsNaN(v) {
+			sum += v
+		}
+	}
+	// Spreadsheets round what they show.
+	return math.Abs(values[last]-sum) <= math.Abs(sum)/1000
+}
