@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/workload/churn"
 	"github.com/quon/quon/workload/mobility"
 )
 
@@ -83,6 +84,10 @@ func NewCast(s Spec) (*Cast, error) {
 		return nil, err
 	}
 	if !silent && !s.mobilityChosen() {
+		if s.Mobility.Speed*rideSpeedup >= mobility.MaxSpeed {
+			return nil, fmt.Errorf("speed %v must be below %v m/s: a profile's players ride at %v times their speed, and a position update carries at most %v m/s; lower it, or choose a movement model",
+				s.Mobility.Speed, mobility.MaxSpeed/rideSpeedup, rideSpeedup, mobility.MaxSpeed)
+		}
 		c.atlas = newAtlas(s, c.repertoire.categories)
 	}
 	return c, nil
@@ -92,6 +97,20 @@ var errNothingToServe = errors.New("hosting a match needs a traffic profile, suc
 
 // World returns the side of the square that the players stay in.
 func (c *Cast) World() float64 { return c.field.World() }
+
+// Recording says how replayed movement was read, for the user to check. It is empty for other models.
+func (c *Cast) Recording() string { return c.field.Recording() }
+
+// PlayTime draws how long a player stays. It is nil unless the traffic profile says.
+func (c *Cast) PlayTime() churn.PlayTime {
+	if c.repertoire == nil || !hasPlayTime(c.repertoire.playTimes) {
+		return nil
+	}
+	return func(rng *rand.Rand) time.Duration {
+		stay, _ := c.repertoire.playTimes.PlayTime(rng)
+		return stay
+	}
+}
 
 // Player returns a player as it would be found at a random moment of long play. The slot, counted from 0,
 // picks its movement when Mobility decides that; the seed picks everything else.

@@ -70,12 +70,16 @@ func loadRepertoire(nameOrPath string, match int) (*repertoire, error) {
 
 // borrowPlayTimes gives an action category that is played by itself the play time of the whole game.
 func (r *repertoire) borrowPlayTimes() (err error) {
-	rng := rand.New(rand.NewPCG(0, 0))
-	_, isCategory := r.profile.TimeSpent(rng)
-	if _, hasOwn := r.profile.PlayTime(rng); isCategory && !hasOwn {
+	_, isCategory := r.profile.TimeSpent(rand.New(rand.NewPCG(0, 0)))
+	if isCategory && !hasPlayTime(r.profile) {
 		r.playTimes, err = traffic.Load("mmorpg")
 	}
 	return err
+}
+
+func hasPlayTime(p *traffic.Profile) bool {
+	_, has := p.PlayTime(rand.New(rand.NewPCG(0, 0)))
+	return has
 }
 
 func (r *repertoire) checkMatch(players int) error {

@@ -6,11 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/quon/quon/internal/experiment"
+	"github.com/quon/quon/internal/netem"
 	"github.com/quon/quon/internal/report"
 	"github.com/quon/quon/internal/scenario"
 	"github.com/quon/quon/internal/web"
@@ -62,6 +64,7 @@ func (f *experimentFlags) execute(cmd *cobra.Command, plan []scenario.Run, engin
 			return badInput(err)
 		}
 	}
+	printReadings(cmd.ErrOrStderr(), plan)
 	progress, watch := newProgress(cmd.ErrOrStderr(), plan), options.OnSecond
 	options.OnSecond = func(frame web.Frame) {
 		progress.advance(frame.Second)
@@ -90,6 +93,25 @@ func (f *experimentFlags) execute(cmd *cobra.Command, plan []scenario.Run, engin
 		return errors.New("interrupted: the results are partial")
 	}
 	return err
+}
+
+// printReadings says how the user's files were read before a long run rests on it, whatever the form of the results.
+func printReadings(w io.Writer, plan []scenario.Run) {
+	said := map[string]bool{}
+	say := func(part, reading string) {
+		if reading != "" && !said[reading] {
+			said[reading] = true
+			fmt.Fprintf(w, "%s: %s\n", part, reading)
+		}
+	}
+	for _, run := range plan {
+		s := run.Scenario
+		say("Movement", s.Reading.Movement)
+		say("Churn", s.Reading.Churn)
+		if netem.NamesFile(s.Network.Latency) {
+			say("Latency", s.Reading.Latency)
+		}
+	}
 }
 
 func warnIfOverloaded(cmd *cobra.Command, runs []report.Run) {

@@ -79,3 +79,19 @@ func TestBadScenarioSettingsAreNamed(t *testing.T) {
 		wantBadInput(t, want, args...)
 	}
 }
+
+func TestExperimentsStateHowFilesWereReadBesideTheirJSON(t *testing.T) {
+	for _, engine := range []string{"sim", "swarm"} {
+		_, stderr := mustExit(t, 0, engine, "--json", "--nodes", "2", "--duration", "1s", "--set", "warmup=0s", "--set", "traffic.profile=pvp",
+			"--set", "mobility.file="+fileWith(t, "t,x,y,z\n0,0,2,0\n10,0,2,30\n"), "--set", "network.latency="+fileWith(t, ",a,b\nb,20,\nc,40,80\n"))
+		for _, note := range []string{"the ground is xz", `a row but no column: "c"`, "play time as the profile pvp says"} {
+			if strings.Count(stderr, note) != 1 {
+				t.Errorf("%s should say %q once: %s", engine, note, stderr)
+			}
+		}
+	}
+}
+
+func TestSimRefusesASpeedThatTheWireCannotCarry(t *testing.T) {
+	wantBadInput(t, "setting mobility.speed=500: speed 500 must be 0, or from 0.01 to 320 m/s", "sim", "--set", "mobility.speed=500")
+}

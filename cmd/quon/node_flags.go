@@ -54,12 +54,15 @@ func addNodeFlags(f *pflag.FlagSet, c *daemon.Config) {
 		return nil
 	})
 	f.StringVar(&m.File, "movement-file", "", "replay the tracks in this `FILE`, folder or glob")
-	f.Float64Var(&m.Scale, "movement-scale", 1, "`METRES` in one unit of the movement file")
+	f.Float64Var(&m.Scale, "movement-scale", 0, "`METRES` in one unit of the movement file (default: the unit in its header, or 1)")
 	f.StringVar(&m.TimeUnit, "movement-time-unit", "", "`UNIT` of the movement file's times, if its header names none: s, ms, us or ns (default s)")
 	f.StringVar(&m.DateOrder, "movement-date-order", "", "`ORDER` of dates such as 01/02/2024 in the movement file: day-first or month-first")
+	f.Float64Var(&m.JumpSpeed, "movement-jump-speed", 0, "a recorded move of more `METRES` a second is a teleport (default 50 in a table)")
+	f.Float64Var(&m.FrameRate, "movement-frame-rate", 0, "`FRAMES` a second, if the movement file counts time in frames")
+	f.StringVar(&m.Ground, "movement-ground", "", "the movement file's two `AXES` that are not height: xy, xz or yz (default: as its data shows)")
 	f.IntVar(&c.Match, "host-match", 0, "also send a host's traffic for a match of `N` players, 2 to 9")
 
-	f.StringVar(&c.Latency, "emulate-latency", "", "delay all that is sent by a `MODEL`: internet, a one-way duration such as 40ms, or an RTT matrix file")
+	f.StringVar(&c.Latency, "emulate-latency", "", "delay all that is sent by a `MODEL`: internet, a one-way duration such as 40ms, or a file of round trips")
 	f.Float64Var(&c.Loss, "emulate-loss", 0, "lose this `SHARE` of the packets sent, from 0 to 1")
 }
 

@@ -56,9 +56,10 @@ func (r *run) start(slot int, midSession bool) error {
 	if err != nil {
 		return err
 	}
-	draw := r.scenario.Churn.Session
+	stays := r.scenario.Churn.Or(r.cast.PlayTime())
+	draw := stays.Session
 	if midSession {
-		draw = r.scenario.Churn.Residual
+		draw = stays.Residual
 	}
 	stay, graceful := draw(r.rng)
 	m := &member{Node: node, slot: slot, started: r.now, leaves: r.now + stay, graceful: graceful}

@@ -33,7 +33,9 @@ func (s *Scenario) keys() []key {
 		{"mobility.time_unit", word(&s.Mobility.TimeUnit)},
 		{"mobility.date_order", word(&s.Mobility.DateOrder)},
 		{"mobility.jump_speed", number(&s.Mobility.JumpSpeed)},
-		{"churn.mean_session", duration(&s.Churn.MeanSession)},
+		{"mobility.frame_rate", number(&s.Mobility.FrameRate)},
+		{"mobility.ground", word(&s.Mobility.Ground)},
+		{"churn.mean_session", meanSession(&s.Churn)},
 		{"churn.distribution", word(&s.Churn.Distribution)},
 		{"churn.graceful", share(&s.Churn.Graceful)},
 		{"network.latency", located(&s.Network.Latency, locateLatency)},
@@ -78,6 +80,9 @@ func unknownKey(name string) error {
 	if !nested {
 		last = name
 	}
+	if last != "" && '0' <= last[0] && last[0] <= '9' {
+		return fmt.Errorf("unknown key %.60q: a comma ends a value, so write numbers as 1000 or 2.5", name)
+	}
 	for _, k := range new(Scenario).keys() {
 		if strings.HasSuffix("."+k.name, "."+last) {
 			return fmt.Errorf("unknown key %.60q: did you mean %s?", name, k.name)
@@ -102,12 +107,7 @@ func (s *Scenario) assign(name, text, dir, place string) error {
 	return nil
 }
 
-// placeOf returns where a key was last set.
-func (s *Scenario) placeOf(name string) (place string) {
-	for _, o := range s.given {
-		if o.key == name {
-			place = o.place
-		}
-	}
-	return place
+// isSetByOption reports whether a key was set after the scenario was loaded.
+func (s *Scenario) isSetByOption(name string) bool {
+	return slices.ContainsFunc(s.given[s.loaded:], func(o origin) bool { return o.key == name })
 }

@@ -54,6 +54,7 @@ func parse(path, text string) (*Scenario, error) {
 	if err := d.decode("", text); err != nil {
 		return nil, err
 	}
+	s.loaded = len(s.given)
 	return s, nil
 }
 

@@ -3,6 +3,7 @@ package scenario
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,9 +37,6 @@ func Plan(nameOrPath string, settings, sweeps []string) ([]Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if nameOrPath == "" {
-		base.given = nil // from here on, it lists only what the command line sets
-	}
 	for _, setting := range settings {
 		if err := base.Set(setting); err != nil {
 			return nil, err
@@ -55,6 +53,7 @@ func Plan(nameOrPath string, settings, sweeps []string) ([]Run, error) {
 		if nameOrPath == "" {
 			r.Scenario.makeRoom()
 		}
+		r.Scenario.preferTracks()
 		if err := c.validate(r.Scenario); err != nil {
 			return nil, err
 		}
@@ -64,17 +63,33 @@ func Plan(nameOrPath string, settings, sweeps []string) ([]Run, error) {
 
 // makeRoom gives a chosen number of nodes the usual world instead of the small default's, and time to join.
 func (s *Scenario) makeRoom() {
-	if s.placeOf("nodes") == "" {
+	if !s.isSetByOption("nodes") {
 		return
 	}
 	s.Name = "default"
-	if s.placeOf("world.size") == "" {
+	if !s.isSetByOption("world.size") {
 		s.World.Size = Default().World.Size
 	}
-	if s.placeOf("warmup") == "" {
+	if !s.isSetByOption("warmup") {
 		s.Warmup = min(max(s.Warmup, (time.Duration(s.Nodes)*60*time.Millisecond).Round(time.Second)), Default().Warmup)
 	}
 }
+
+// preferTracks lets a movement file on the command line replace the movement that the scenario came with.
+func (s *Scenario) preferTracks() {
+	if !s.isSetByOption("mobility.file") || s.Mobility.File == "" {
+		return
+	}
+	if !s.isSetByOption("mobility.model") {
+		s.Mobility.Model = Default().Mobility.Model
+	}
+	if !s.isSetByOption("mobility.group_size") {
+		s.Mobility.GroupSize = Default().Mobility.GroupSize
+	}
+}
+
+// splitNumber matches what is left of 0,05 or 1,000 once a list is cut at its commas.
+var splitNumber = regexp.MustCompile(`(^|,)\s*(0|[1-9]\d*),0\d`)
 
 func expand(runs []Run, sweep string) ([]Run, error) {
 	name, list, _ := strings.Cut(sweep, "=")
@@ -83,6 +98,8 @@ func expand(runs []Run, sweep string) ([]Run, error) {
 	switch {
 	case slices.Contains(values, ""):
 		return nil, fmt.Errorf("sweep %.60q must be KEY=V1,V2 or KEY=FIRST..LAST, as in mobility.group_size=1,5,10", sweep)
+	case splitNumber.MatchString(list):
+		return nil, fmt.Errorf("sweep %.60q has a comma inside a number: commas part the values, so write 0.05 or 1000", sweep)
 	case len(runs)*len(values) > maxRuns:
 		return nil, fmt.Errorf("sweep %.60q makes more than the limit of %d runs", sweep, maxRuns)
 	case len(slices.Compact(slices.Sorted(slices.Values(values)))) < len(values):

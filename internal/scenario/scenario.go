@@ -32,12 +32,14 @@ type Scenario struct {
 	// Reading is filled in by Validate.
 	Reading Reading
 
-	// given lists the keys that the user set, oldest first.
-	given []origin
+	// given lists the keys that the user set, oldest first. The first loaded of them are the file's.
+	given  []origin
+	loaded int
 }
 
 // Reading says, for the user to check, how the latency and any movement file were understood, and in which units.
-type Reading struct{ Latency, Movement string }
+// Churn is empty unless the play time is the traffic profile's.
+type Reading struct{ Latency, Movement, Churn string }
 
 // origin is where a key got its value: a file and line, or an option.
 type origin struct{ key, place string }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/quon/quon/internal/netem"
 	"github.com/quon/quon/workload"
-	"github.com/quon/quon/workload/mobility"
 )
 
 const (
@@ -27,7 +26,9 @@ type checker struct {
 
 type reading struct {
 	description string
-	err         error
+	// logsOut is set for players whose profile has a play time.
+	logsOut bool
+	err     error
 }
 
 func newChecker() checker { return checker{map[string]reading{}, map[workload.Spec]reading{}} }
@@ -90,10 +91,14 @@ func (c checker) readFiles(s *Scenario) error {
 		players = readWorkload(spec)
 		c.workloads[spec] = players
 	}
-	if players.err == nil {
-		s.Reading = Reading{latency.description, players.description}
+	if players.err != nil {
+		return players.err
 	}
-	return players.err
+	s.Reading = Reading{Latency: latency.description, Movement: players.description}
+	if players.logsOut && !s.Churn.SetsMean() {
+		s.Reading.Churn = fmt.Sprintf("play time as the profile %s says, %.4g%% of leaves graceful", s.Traffic.Profile, 100*s.Churn.Graceful)
+	}
+	return nil
 }
 
 func readLatency(spec string, seed uint64) reading {
@@ -105,13 +110,11 @@ func readLatency(spec string, seed uint64) reading {
 }
 
 func readWorkload(spec workload.Spec) reading {
-	field, err := mobility.NewField(spec.Mobility, spec.World, spec.Seed)
+	cast, err := workload.NewCast(spec)
 	if err != nil {
 		return reading{err: err}
 	}
-	description := field.Recording() // taken now, so that the tracks are not held twice
-	_, err = workload.NewCast(spec)
-	return reading{description, err}
+	return reading{description: cast.Recording(), logsOut: cast.PlayTime() != nil}
 }
 
 func (s *Scenario) clone() *Scenario {

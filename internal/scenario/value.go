@@ -1,8 +1,8 @@
 package scenario
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"path/filepath"
 	"strconv"
@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/quon/quon/internal/netem"
+	"github.com/quon/quon/workload/churn"
 	"github.com/quon/quon/workload/traffic"
 )
 
@@ -81,21 +82,23 @@ func share(field *float64) value {
 	}, formatNumber)
 }
 
-var spokenUnits = strings.NewReplacer(" ", "", "min", "m", "sec", "s")
+func duration(field *time.Duration) value { return bind(field, parseDuration, FormatDuration) }
 
-func duration(field *time.Duration) value {
-	return bind(field, func(text string) (time.Duration, error) {
-		d, err := time.ParseDuration(spokenUnits.Replace(strings.ToLower(text)))
-		if err != nil || d < 0 || d > maxTime {
-			return 0, fmt.Errorf("is not a duration with a unit, such as 20ms, 30s or 1h30m, of at most %s", FormatDuration(maxTime))
-		}
-		return d, nil
-	}, FormatDuration)
-}
-
-// FormatDuration writes a duration as a scenario file would: 2h, not 2h0m0s.
-func FormatDuration(d time.Duration) string {
-	return strings.Replace(strings.Replace(d.String(), "m0s", "m", 1), "h0m", "h", 1)
+// meanSession is empty while it is the traffic profile's to say.
+func meanSession(spec *churn.Spec) value {
+	mean := duration(&spec.MeanSession)
+	return value{
+		set: func(text, dir string) error {
+			spec.MeanGiven = text != ""
+			return mean.set(cmp.Or(text, "0"), dir)
+		},
+		text: func() string {
+			if !spec.SetsMean() {
+				return ""
+			}
+			return mean.text()
+		},
+	}
 }
 
 func byteRate(field *int) value {

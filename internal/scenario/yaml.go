@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -24,13 +25,25 @@ func (d *decoder) decode(name, text string) error {
 	case errors.Is(err, io.EOF):
 		return fmt.Errorf("%s is empty: give it at least one key, such as nodes: 100", d.place(0))
 	case err != nil:
-		return fmt.Errorf("%s: %w", d.place(0), err)
+		return d.syntaxError(text, err)
 	}
 	if err := stream.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || !isNull(second.Content[0])) {
 		return fmt.Errorf("%s: only one scenario fits in a file, but more follows after ---", d.place(second.Line))
 	}
 	d.seen = map[string]bool{}
 	return d.walk(name, document.Content[0])
+}
+
+var tabIndent = regexp.MustCompile(`(?m)^ *\t[ \t]*`)
+
+// syntaxError names a tab that is at fault, of which the library says only that it "cannot start any token".
+func (d *decoder) syntaxError(text string, err error) error {
+	at := tabIndent.FindStringIndex(text)
+	spaced := tabIndent.ReplaceAllStringFunc(text, func(indent string) string { return strings.ReplaceAll(indent, "\t", "  ") })
+	if at == nil || fmt.Sprint(yaml.Unmarshal([]byte(spaced), new(yaml.Node))) == err.Error() {
+		return fmt.Errorf("%s: %w", d.place(0), err)
+	}
+	return fmt.Errorf("%s: this line is indented with a tab, which YAML forbids: indent with spaces", d.place(1+strings.Count(text[:at[0]], "\n")))
 }
 
 func (d *decoder) walk(name string, node *yaml.Node) error {

@@ -33,7 +33,12 @@ type Spec struct {
 	Distribution string
 	// Graceful is the share of players who say goodbye. The others vanish.
 	Graceful float64
+	// MeanGiven tells a MeanSession of zero that was asked for from one that was left out.
+	MeanGiven bool
 }
+
+// SetsMean reports whether the spec says how long players stay, be it for ever.
+func (s Spec) SetsMean() bool { return s.MeanGiven || s.MeanSession != 0 }
 
 // Validate checks the spec.
 func (s Spec) Validate() error {

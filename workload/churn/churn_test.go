@@ -13,7 +13,7 @@ func TestSessionsHaveTheMeanTailAndGracefulShare(t *testing.T) {
 	const n = 200_000
 	beyondFiveMeans := map[string]float64{"": math.Pow(3.5, -3), Pareto: math.Pow(3.5, -3), Weibull: math.Exp(-math.Sqrt(10)), Exponential: math.Exp(-5)}
 	for _, name := range distributions {
-		s, rng := Spec{100 * time.Minute, name, 0.3}, rand.New(rand.NewPCG(1, 2))
+		s, rng := Spec{MeanSession: 100 * time.Minute, Distribution: name, Graceful: 0.3}, rand.New(rand.NewPCG(1, 2))
 		var mean, long, polite float64
 		for range n {
 			length, graceful := s.Session(rng)

@@ -1,0 +1,27 @@
+package workload
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/quon/quon/node/wire"
+	"github.com/quon/quon/workload/mobility"
+)
+
+func TestRidersStayWithinTheWiresSpeed(t *testing.T) {
+	spec := Spec{Traffic: "mmorpg", World: 1000, Mobility: mobility.Spec{Speed: 160}}
+	if _, err := NewCast(spec); err == nil || !strings.Contains(err.Error(), "ride at 2 times") {
+		t.Errorf("error %v", err)
+	}
+	spec.Mobility.Speed = 159.9
+	player := newTestCast(t, spec).Player(0, 1, 0)
+	for now := time.Duration(0); now < time.Minute; now += time.Second {
+		player.Teleport(now, player.Motion(now).Pos.Scale(0.1))
+		if v := player.Motion(now).Vel; v.Len() > wire.MaxSpeed {
+			t.Fatalf("velocity %v", v)
+		}
+	}
+	spec.Mobility = mobility.Spec{Model: mobility.Waypoint, Speed: wire.MaxSpeed}
+	newTestCast(t, spec)
+}
