@@ -10,7 +10,7 @@ import (
 var (
 	fromTitles  = []string{"from", "source", "src", "origin", "site_a", "site_1"}
 	toTitles    = []string{"to", "destination", "dst", "dest", "target", "site_b", "site_2"}
-	delayTitles = []string{"rtt", "round_trip", "avg_rtt", "rtt_avg", "mean_rtt", "ping", "latency", "delay", "one_way", "avg", "mean", "median"}
+	delayTitles = []string{"rtt", "round_trip", "avg_rtt", "rtt_avg", "mean_rtt", "ping", "latency", "delay", "one_way", "avg", "mean", "median", "ms"}
 )
 
 // readCells reads a square table, or a list with a row for each pair of sites.
@@ -40,9 +40,12 @@ func holdsWords(c table.Column) bool {
 	return !slices.ContainsFunc(c.Texts(), func(cell string) bool { return !table.IsLabel(cell) })
 }
 
+// delayColumn takes the third of three columns, if it has a unit of time or no title. Otherwise the title must name a delay.
 func delayColumn(t *table.Table, from, to table.Column) (table.Column, error) {
 	for i := 0; t.Width() == 3 && i < 3; i++ {
-		if c := t.Column(i); c != from && c != to {
+		c := t.Column(i)
+		unit, err := table.ParseTimeUnit(c.Unit())
+		if c != from && c != to && (t.Header() == nil || err == nil && unit != 0) {
 			return c, nil
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 // statedMatrices have round trips of 20 ms between a and b, 40 between a and c and 80 between b and c.
 var statedMatrices = map[string]struct{ text, says string }{
-	"case and spacing":  {"rtt,C,New  York,B\nnew york,40,,20\nb,80,20,\nc,,40,80\n", "3 sites"},
+	"case and spacing":  {"rtt,C.,New  York,B\nnew york,40,,20\nb,80,20,\nc,,40,80\n", "3 sites"},
 	"single sides":      {",a,b\nb,20,\nc,40,80\n", `a row but no column: "c"; sites with a column but no row: "a"`},
 	"a missing row":     {",a,b,c\na,0,20,40\nb,20,0,80\n", `a column but no row: "c"`},
 	"no corner":         {"c a b\na 40 0 20\nb 80 20 0\nc 0 40 80\n", "3 sites"},
@@ -19,7 +19,9 @@ var statedMatrices = map[string]struct{ text, says string }{
 	"titled numbers":    {"rtt,71,72,9\n71,,20,40\n72,20,,80\n9,40,80,\n", "3 sites"},
 	"blank diagonal":    {",20,40\n20,,80\n40,80,\n", "read as values"},
 	"large diagonal":    {"50 20 40\n20 50 80\n40 80 50\n", "the diagonal is large"},
-	"totals":            {",a,b,c,Mean\na,0,20,40,20\nb,20,0,80,33\nc,40,80,0,40\nMean,20,33,40,31\n", `columns skipped as totals: "Mean"`},
+	"totals":            {",a,b,c,Mean\na,0,20,40,20\nb,20,0,80,33\nc,40,80,0,40\nMean,20,33,40,31\n", `columns skipped as totals or remarks: "Mean"`},
+	"remarks":           {",a,b,c,note\na,0,20,40,ok\nb,20,0,80,\nc,40,80,0,new\n", `remarks: "note"`},
+	"wide letters":      {"from,to,Time taken (ms)\na,b,20\n\uff41,c,40\nc,b,80\n", "3 sites"},
 	"one way":           {"One-way (ms),a,b,c\na,0,10,20\nb,10,0,40\nc,20,40,0\n", "one-way delays in ms"},
 	"a site named TO":   {"from,TO,b,c\nTO,0,20,40\nb,20,0,80\nc,40,80,0\n", "3 sites"},
 	"pairs":             {"from,to,rtt_ms\na,b,20\nA,c,40\nC,b,80\n", `a list of pairs, with the delay in "rtt_ms"`},
@@ -57,15 +59,18 @@ func TestAmbiguousMatricesAreRefusedWithTheCause(t *testing.T) {
 		fmt.Fprintf(&manySites, "a%d,b%d,5\n", i, i)
 	}
 	for want, text := range map[string]string{
-		"not the same sites in order":   ",x,y\na,90,20\nb,20,90\n",
-		`two columns are labelled "A"`:  ",a,A,c\nc,1,2,0\na,0,1,1\nb,1,1,1\n",
-		"row 2 of the numbers has no":   ",a,b,c\na,0,1,2\n,1,0,2\nc,2,2,0\n",
-		"label the corner and every":    "rtt,a,b\na,0,1,2\nb,1,0,2\nc,2,2,0\n",
-		"a header such as from,to,rtt":  "0 1 20\n0 2 40\n1 2 80\n1 3 5\n",
-		"rtt.csv:3: a pair needs two":   "from,to,rtt\na,b,1\na,,2\n",
-		"no rtt column":                 "from,to,min,max\na,b,1,2\n",
-		`rtt.csv:2: rtt: "slow" is not`: "from,to,rtt,n\na,b,slow,1\n",
-		"5000 sites make more than the": manySites.String(),
+		"not the same sites in order":      ",x,y\na,90,20\nb,20,90\n",
+		`two columns are labelled "A"`:     ",a,A,c\nc,1,2,0\na,0,1,1\nb,1,1,1\n",
+		"row 2 of the numbers has no":      ",a,b,c\na,0,1,2\n,1,0,2\nc,2,2,0\n",
+		"label the corner and every":       "rtt,a,b\na,0,1,2\nb,1,0,2\nc,2,2,0\n",
+		"a header such as from,to,rtt":     "0 1 20\n0 2 40\n1 2 80\n1 3 5\n",
+		"rtt.csv:3: a pair needs two":      "from,to,rtt\na,b,1\na,,2\n",
+		"no rtt column":                    "from,to,loss\na,b,1\n",
+		"column 3 holds labels":            "b,a,site\n5,0,a\n0,5,b\n",
+		"rtt.csv:4: \"By us\" has neither": ",a,b\na,0,5\nb,5,0\nBy us\n",
+		`"#REF!" is not a number`:          "#REF!,20.5,40\n20.5,0,80\n40,80,0\n",
+		`rtt.csv:2: rtt: "slow" is not`:    "from,to,rtt,n\na,b,slow,1\n",
+		"5000 sites make more than the":    manySites.String(),
 	} {
 		if _, err := ParseLatency(matrixFile(t, text), 1); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want %q", err, want)

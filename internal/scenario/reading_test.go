@@ -49,6 +49,9 @@ func TestTabsAreNamedAsTheCause(t *testing.T) {
 			t.Errorf("%q: error %v", text, err)
 		}
 	}
+	if _, err := valid("nodes:\u00a05\nseed: 1\n"); err == nil || !strings.Contains(err.Error(), "a.yaml:1: this line has a no-break space") {
+		t.Errorf("error %v", err)
+	}
 	if _, err := valid("world: {\n\tsize: 5}\nnodes: [\n"); err == nil || strings.Contains(err.Error(), "tab") {
 		t.Errorf("a tab that YAML allows is blamed: %v", err)
 	}

@@ -34,16 +34,25 @@ func (d *decoder) decode(name, text string) error {
 	return d.walk(name, document.Content[0])
 }
 
-var tabIndent = regexp.MustCompile(`(?m)^ *\t[ \t]*`)
+// falseSpaces look like spaces. Of them the library says only that something "cannot start any token", or the like.
+var falseSpaces = []struct {
+	pattern *regexp.Regexp
+	cause   string
+}{
+	{regexp.MustCompile(`(?m)^ *\t[ \t]*`), "is indented with a tab, which YAML forbids: indent with spaces"},
+	{regexp.MustCompile(`\x{a0}`), "has a no-break space, which YAML takes for a letter: type a plain space"},
+}
 
-// syntaxError names a tab that is at fault, of which the library says only that it "cannot start any token".
+// syntaxError blames a false space if true ones would change the error.
 func (d *decoder) syntaxError(text string, err error) error {
-	at := tabIndent.FindStringIndex(text)
-	spaced := tabIndent.ReplaceAllStringFunc(text, func(indent string) string { return strings.ReplaceAll(indent, "\t", "  ") })
-	if at == nil || fmt.Sprint(yaml.Unmarshal([]byte(spaced), new(yaml.Node))) == err.Error() {
-		return fmt.Errorf("%s: %w", d.place(0), err)
+	for _, f := range falseSpaces {
+		at := f.pattern.FindStringIndex(text)
+		spaced := f.pattern.ReplaceAllStringFunc(text, func(found string) string { return strings.Repeat(" ", len(found)) })
+		if at != nil && fmt.Sprint(yaml.Unmarshal([]byte(spaced), new(yaml.Node))) != err.Error() {
+			return fmt.Errorf("%s: this line %s", d.place(1+strings.Count(text[:at[0]], "\n")), f.cause)
+		}
 	}
-	return fmt.Errorf("%s: this line is indented with a tab, which YAML forbids: indent with spaces", d.place(1+strings.Count(text[:at[0]], "\n")))
+	return fmt.Errorf("%s: %w", d.place(0), err)
 }
 
 func (d *decoder) walk(name string, node *yaml.Node) error {

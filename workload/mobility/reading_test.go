@@ -16,6 +16,8 @@ var statedWalks = map[string]struct {
 	"total row":        {text: "player,time,x,y\na,0,0,0\nb,0,5,5\na,10,20,0\na,20,20,30\nTOTAL,30,45,35\n", says: "a.txt:6 is skipped as a row of totals"},
 	"subtotals":        {text: "time,player,x,y\n0,a,0,0\n10,a,20,0\n20,a,20,30\n,a Total,40,30\n0,b,5,5\nAverage:,,11,9\n", says: "a.txt:5 is skipped as a row of totals, with 1 more"},
 	"foreign total":    {text: "player,time,x,y\na,0,0,0\nb,0,5,5\na,10,20,0\na,20,20,30\nRazem,30,45,35\n", says: "a.txt:6 is skipped"},
+	"joined totals":    {text: "id,t,x,y,z\na,0,0,70,0\na,10,20,70,0\nTotal,10,20,140,0\na,20,20,70,30\nb,0,5,70,5\nTotal,20,25,140,35\n", says: "a.txt:7 is skipped"},
+	"numbered days":    {text: "id,date,time,x,y\n1,45475,00:00:15,20,30\n1,45475,00:00:05,20,0\n2,45474,23:59:55,5,5\n1,45474,23:59:55,0,0\n", says: "2 recorded"},
 	"player Sum":       {text: "player,time,x,y\nSum,0,0,0\nb,0,5,5\nSum,10,20,0\nSum,20,20,30\n", says: `may sum up others: "Sum", "b"`},
 	"y is height":      {text: "id,t,x,y,z\n1,0,0,70,0\n2,0,5,71,5\n1,10,20,72,0\n1,20,20,,30\n", says: "the ground is xz"},
 	"z is height":      {text: "id,t,x,y,z\n1,0,0,0,70\n2,0,5,5,71\n1,10,20,0,72\n1,20,20,30,\n", says: "the ground is xy"},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/quon/quon/workload/table"
 )
@@ -73,15 +74,20 @@ func (t *trackTable) groupRows(column table.Column) error {
 	return nil
 }
 
-// dropSums knows a last row of totals by its numbers, whatever the language of its label.
+// dropSums knows totals by their numbers: a last row, whatever the language of its label, or a Total that recurs.
 func (t *trackTable) dropSums() {
-	last, p := t.table.Len()-1, t.players[len(t.players)-1]
-	if last < 2 || p.rows[0] != last || !endsInSum(p.x) || !endsInSum(p.y) {
-		return
-	}
-	t.players = t.players[:len(t.players)-1]
-	t.file.notes = append(t.file.notes, t.table.TotalsNote(last))
-	t.coordinates[0] = coordinates{p.x[:last], p.y[:last], p.z[:min(last, len(p.z))]}
+	t.players = slices.DeleteFunc(t.players, func(p tablePlayer) bool {
+		first := p.rows[0]
+		suspect := first == t.table.Len()-1 || strings.EqualFold(p.name, "total")
+		if !suspect || first < 2 || !endsInSum(p.x[:first+1]) || !endsInSum(p.y[:first+1]) {
+			return false
+		}
+		for _, row := range p.rows {
+			t.file.notes = append(t.file.notes, t.table.TotalsNote(row))
+			p.erase(row)
+		}
+		return true
+	})
 }
 
 func endsInSum(values []float64) bool {

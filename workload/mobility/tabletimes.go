@@ -81,9 +81,11 @@ func addDates(t *table.Table, times []time.Duration, options table.TimeOptions) 
 	if !dated || column.HoldsClockTimes() || len(slices.Compact(column.Texts())) == 1 {
 		return nil
 	}
+	const day = 24 * time.Hour
+	options.Unit = day // spreadsheets number their days
 	dates, err := column.Times(options)
 	for row, date := range dates {
-		times[row] = date + times[row]%(24*time.Hour)
+		times[row] = date + times[row]%day
 	}
 	return err
 }

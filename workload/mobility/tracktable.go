@@ -27,6 +27,14 @@ type trackTable struct {
 // coordinates holds a position for each row, with NaN for a blank. z is nil unless it may take the place of y.
 type coordinates struct{ x, y, z []float64 }
 
+// erase keeps a row from having a say in which axis is height.
+func (c coordinates) erase(row int) {
+	if c.z != nil {
+		c.y[row] = math.NaN()
+		c.z[row] = math.NaN()
+	}
+}
+
 // readTrackTable reads rows of a time and a position: one position, with its player if there are several, or one for each.
 func readTrackTable(name, text string, s Spec) (*trackTable, error) {
 	all, err := table.ParseText(name, text)

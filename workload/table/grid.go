@@ -1,6 +1,7 @@
 package table
 
 import (
+	"math"
 	"slices"
 )
 
@@ -49,12 +50,12 @@ func (g *grid) hasCorner() bool {
 	return len(top) != g.width || shared(top, g.rowLabels) > 0
 }
 
-// findNumberedLabels tells a first row and column of mostly the same numbers, beside a corner that is none. A symmetric
-// matrix with a blank diagonal looks alike, so there the numbers must also count from 0 or 1.
+// findNumberedLabels tells a first row and column of mostly the same whole numbers, beside a corner that is none. A
+// symmetric matrix with a blank diagonal looks alike, so there the numbers must also count from 0 or 1.
 func (g *grid) findNumberedLabels() {
 	t := g.table
 	top, side := t.rows.cells(0), t.Column(0).Texts()[1:]
-	if len(top) < 3 || len(side) < 2 || isValue(top[0]) || 2*shared(top[1:], side) <= len(side) {
+	if len(top) < 3 || len(side) < 2 || isValue(top[0]) || 2*shared(top[1:], side) <= len(side) || slices.ContainsFunc(top, isFraction) {
 		return
 	}
 	counts := slices.Equal(top[1:3], []string{"0", "1"}) || slices.Equal(top[1:3], []string{"1", "2"})
@@ -62,11 +63,37 @@ func (g *grid) findNumberedLabels() {
 		g.notes = append(g.notes, "the first row and column are read as values: if they are labels, write a title in the corner")
 		return
 	}
-	if isBlank(top[0]) {
-		g.notes = append(g.notes, "the first row and column are read as labels: if they are values, write 0 in the corner")
-	}
+	g.notes = append(g.notes, "the first row and column are read as labels: if they are values, write 0 in the corner")
 	g.first = 1
 	g.columnLabels = top
+}
+
+func isFraction(cell string) bool {
+	n, ok := readNumber(cell)
+	return ok && (n.point != math.Trunc(n.point) || !n.byPoint && n.comma != math.Trunc(n.comma))
+}
+
+// checkLabelPlace refuses row labels that are not in the first column.
+func (g *grid) checkLabelPlace() error {
+	cells := g.table.rows.cells(g.first)
+	if i := slices.IndexFunc(cells, IsLabel); i > 0 && g.table.header.cells != nil && IsLabel(g.table.rows.cell(g.table.Len()-1, i)) {
+		return g.table.Errorf(g.first, "column %d holds labels, such as %.60q: move it to the front", i+1, cells[i])
+	}
+	return nil
+}
+
+// findValues reports which rows and which labelled columns hold any value.
+func (g *grid) findValues() (inRow, inColumn []bool) {
+	inRow, inColumn = make([]bool, g.height), make([]bool, len(g.columnLabels))
+	for i := range inRow {
+		for j, cell := range g.table.rows.cells(g.first + i)[g.left:] {
+			if !(inRow[i] && inColumn[j]) && isValue(cell) {
+				inRow[i] = true
+				inColumn[j] = true
+			}
+		}
+	}
+	return inRow, inColumn
 }
 
 func (g *grid) hasBlankDiagonal() bool {

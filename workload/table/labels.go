@@ -7,9 +7,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// LabelKey is the same for labels that differ only in case, in spacing or in how their accents are encoded.
+// LabelKey is the same for labels that differ only in case, spacing, a final full stop or how their letters are encoded.
 func LabelKey(label string) string {
-	return strings.ToLower(norm.NFC.String(strings.Join(strings.Fields(label), " ")))
+	label = strings.Join(strings.Fields(label), " ")
+	return strings.ToLower(norm.NFKC.String(strings.TrimSuffix(label, ".")))
 }
 
 // ListLabels quotes the first few labels, for a message.

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// noSite is the site of a column of totals.
+// noSite is the site of a column of totals or remarks.
 const noSite = -1
 
 // sites numbers the sites of a matrix: first those of its rows, in order, and then those that only have a column.
@@ -18,6 +18,9 @@ type sites struct {
 }
 
 func (g *grid) sites() (sites, error) {
+	if err := g.checkLabelPlace(); err != nil {
+		return sites{}, err
+	}
 	if g.rowLabels == nil || g.columnLabels == nil {
 		return g.sitesInOrder()
 	}
@@ -59,13 +62,14 @@ func (g *grid) sitesByLabel() (sites, error) {
 		return sites{}, fmt.Errorf("%s: %w", g.table.name, err)
 	}
 	s := sites{count: g.height}
-	var totals, onlyColumns, onlyRows []string
-	for _, label := range g.columnLabels {
+	valueInRow, valueInColumn := g.findValues()
+	var skipped, onlyColumns, onlyRows []string
+	for j, label := range g.columnLabels {
 		site, hasRow := rows[LabelKey(label)]
 		switch {
-		case IsTotal(label):
+		case IsTotal(label) || !hasRow && !valueInColumn[j]:
 			site = noSite
-			totals = append(totals, label)
+			skipped = append(skipped, label)
 		case !hasRow:
 			site = s.count
 			s.count++
@@ -73,12 +77,16 @@ func (g *grid) sitesByLabel() (sites, error) {
 		}
 		s.ofColumn = append(s.ofColumn, site)
 	}
-	for _, label := range g.rowLabels {
-		if _, hasColumn := columns[LabelKey(label)]; !hasColumn {
-			onlyRows = append(onlyRows, label)
+	for i, label := range g.rowLabels {
+		if _, hasColumn := columns[LabelKey(label)]; hasColumn {
+			continue
 		}
+		if !valueInRow[i] {
+			return sites{}, g.table.Errorf(g.first+i, "%.60q has neither a number nor a column: remove the row", label)
+		}
+		onlyRows = append(onlyRows, label)
 	}
-	s.note("columns skipped as totals: ", totals)
+	s.note("columns skipped as totals or remarks: ", skipped)
 	s.note("sites with a row but no column: ", onlyRows)
 	s.note("sites with a column but no row: ", onlyColumns)
 	return s, nil
