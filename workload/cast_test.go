@@ -9,6 +9,12 @@ import (
 	"github.com/quon/quon/workload/mobility"
 )
 
+func TestMovementHasTheWiresLimitOnSpeed(t *testing.T) {
+	if mobility.MaxSpeed != wire.MaxSpeed {
+		t.Errorf("players may move at %v m/s, and the wire carries %v", mobility.MaxSpeed, wire.MaxSpeed)
+	}
+}
+
 func TestRidersStayWithinTheWiresSpeed(t *testing.T) {
 	spec := Spec{Traffic: "mmorpg", World: 1000, Mobility: mobility.Spec{Speed: 160}}
 	if _, err := NewCast(spec); err == nil || !strings.Contains(err.Error(), "ride at 2 times") {

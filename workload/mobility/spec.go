@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/workload/table"
 )
 
@@ -28,8 +27,9 @@ func Models() []string {
 	return []string{None, Waypoint, Group, Hotspot, Gathering, Crowd, Spot, Erratic, Replay}
 }
 
-// MaxSpeed is the highest speed, in metres a second, that a position update can carry.
-const MaxSpeed = wire.MaxSpeed
+// MaxSpeed is the highest speed, in metres a second, that a position update can carry. The models know nothing of
+// the wire, so a test of package workload keeps the two equal.
+const MaxSpeed = 320
 
 // Limits of a Spec and its world. The slowest walk across the largest world still fits a time.Duration.
 const (

@@ -87,7 +87,7 @@ func (g *grid) findValues() (inRow, inColumn []bool) {
 	inRow, inColumn = make([]bool, g.height), make([]bool, len(g.columnLabels))
 	for i := range inRow {
 		for j, cell := range g.table.rows.cells(g.first + i)[g.left:] {
-			if !(inRow[i] && inColumn[j]) && isValue(cell) {
+			if (!inRow[i] || !inColumn[j]) && isValue(cell) {
 				inRow[i] = true
 				inColumn[j] = true
 			}
