@@ -118,6 +118,7 @@ func TestManualListsExactlyTheMetricsThatAreExported(t *testing.T) {
 	c.Count, c.Traffic = 2, "quake3"
 	r := start(t, c)
 	eventually(t, "game traffic being scored", func() bool { return r.ready() && sum(t, r, "quon_player_mos_estimate") > 0 })
+	eventually(t, "awareness being estimated", func() bool { return families(t, r)["quon_awareness_estimate_ratio"] != nil })
 	manual, err := os.ReadFile("../../docs/metrics.md")
 	if err != nil {
 		t.Fatal(err)
