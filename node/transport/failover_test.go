@@ -57,7 +57,7 @@ func hiddenPair(t *testing.T, n *transport.FakeNet) (a, b *node.Node) {
 func TestARelaysClientsMeetAgainWithinTenSecondsOfItsLoss(t *testing.T) {
 	for _, restarts := range []bool{true, false} {
 		// The loss comes at each phase of the keep-alives and heartbeats.
-		for phase := range 6 {
+		for phase := range transport.Scaled(6, 2) {
 			t.Run(fmt.Sprint("restarts ", restarts, " phase ", phase), func(t *testing.T) {
 				transport.OnFakeNet(t, func(t *testing.T, n *transport.FakeNet) {
 					relay := startNode(t, n, firstRelay, node.Config{Relay: true, Position: at(500)})

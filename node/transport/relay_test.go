@@ -300,3 +300,18 @@ func TestAProbeMakesNoLink(t *testing.T) {
 		}
 	})
 }
+
+func TestAnAddressThatNamesARelaysFormerIdentityCostsItNoHandshake(t *testing.T) {
+	onInternet(t, Config{}, func(t *testing.T, w *internet) {
+		a, _ := w.join("10.1.0.2:4001")
+		b, target := w.join("10.3.0.2:4001")
+		target.Addr = address{{wire.ID{1}, w.seed.LocalAddr()}}.append(nil)
+		w.takeLog()
+		a.link(b, target, false)
+		for _, p := range w.takeLog() {
+			if p.to == w.seed.LocalAddr() && opensConnection(p.data) {
+				t.Fatal("the relay was dialled under its former identity")
+			}
+		}
+	})
+}
