@@ -31,21 +31,18 @@ func (r *run) readPlayers() error {
 }
 
 // awaitCopies lets the mesh run on, unmeasured, so that the copies under way at the end can arrive.
-func (r *run) awaitCopies(ctx context.Context) error {
+func (r *run) awaitCopies(ctx context.Context) (err error) {
 	if len(r.measure.traffic) == 0 {
 		return nil
 	}
-	for range truth.OpenRounds {
+	for round := 0; round < truth.OpenRounds && err == nil && ctx.Err() == nil; round++ {
 		r.planned += time.Second
 		r.now = r.engine.RunUntil(ctx, r.planned)
-		if ctx.Err() != nil {
-			break
-		}
-		if err := r.readPlayers(); err != nil {
-			return err
+		if ctx.Err() == nil {
+			err = r.readPlayers()
 		}
 	}
-	return nil
+	return err
 }
 
 func (m *measure) summarizeTraffic() map[string]result.Traffic {
