@@ -9,7 +9,7 @@ export function describeMesh({ figures, world, aoi, activities, activity, flags 
   byId("summary").textContent = [
     plural(figures.nodes, "node"),
     plural(figures.components, "component"),
-    `${figures.aoi_neighbors.toFixed(1)} neighbours in a ${aoi} m AoI`,
+    `${figures.aoi_neighbors?.toFixed(1) ?? "no"} neighbours in a ${aoi} m AoI`,
     `${world.toLocaleString("en")} m world`,
   ].join("  ·  ");
 
