@@ -28,6 +28,7 @@ linters:
             - errors
             - fmt
             - iter
+            - maps
             - math
             - slices
             - strings

@@ -35,7 +35,7 @@ type Config struct {
 	// JoinDelay puts off the first attempt. A join is a dozen handshakes, so spread those of many nodes on one host.
 	JoinDelay time.Duration
 	// IdentityFile keeps the node's key between runs, and beside it a few contacts to rejoin through.
-	// Empty means a new identity.
+	// One running node at a time may use it. Empty means a new identity.
 	IdentityFile string
 
 	// Mesh names the mesh. MeshKey, if set, admits only those who know it.

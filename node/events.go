@@ -10,28 +10,35 @@ import (
 // EventKind says what an Event is about.
 type EventKind uint8
 
-// For each peer a subscriber sees one Enter, then moves and messages, then one Leave.
+// For each peer a subscriber sees one Enter, then moves and messages, then one Leave. The peer sees the same of this
+// player. Only a Far message and Undelivered can come outside those two.
 const (
-	// Enter: the peer came into the AoI, or sent a message from outside it.
+	// Enter: the peer came into the AoI.
 	Enter = EventKind(overlay.Enter)
 	// Move: the peer is off its predicted course, or changed its metadata. Between moves, predict from
 	// Position and Velocity, or read Neighbors.
 	Move = EventKind(overlay.Move)
 	// Message: the peer sent Data.
 	Message = EventKind(overlay.Message)
-	// Leave: the peer is a tenth of the radius outside the AoI, has left the world, or has fallen silent.
+	// Leave: the peer is a tenth of the radius outside the AoI, has left the world, or can no longer be reached.
 	Leave = EventKind(overlay.Leave)
-	// Overflow: the subscriber fell behind, and Missed events were dropped. The enters, moves and leaves that
-	// follow bring it up to date.
+	// Overflow: the subscriber fell behind, and Missed events were dropped. The events that follow bring it up to date.
 	Overflow = Leave + 1
+	// Isolated: this player has lost its last neighbour, and is looking for the mesh. It names no peer.
+	Isolated = EventKind(overlay.Isolated)
+	// Connected: this player has a neighbour again. It names no peer.
+	Connected = EventKind(overlay.Connected)
+	// Undelivered: the link to the peer ended, and the last Missed reliable messages that Send accepted for it may
+	// not have arrived.
+	Undelivered = EventKind(overlay.Undelivered)
 )
 
 // String returns the kind's name in lower case.
 func (k EventKind) String() string {
-	if k < Enter || k > Overflow {
+	if k < Enter || k > Undelivered {
 		return "unknown"
 	}
-	return [...]string{"enter", "move", "message", "leave", "overflow"}[k-Enter]
+	return [...]string{"enter", "move", "message", "leave", "overflow", "isolated", "connected", "undelivered"}[k-Enter]
 }
 
 // Event is news of one peer. Its Meta and Data are shared among subscribers: do not change them.
@@ -39,14 +46,17 @@ type Event struct {
 	Kind               EventKind
 	Peer               ID
 	Position, Velocity Point
-	// Meta is set on Enter, and on the Move that reports a change of it.
+	// Meta is set on Enter, on the Move that reports a change of it, and on a Far message.
 	Meta map[string]string
 
 	Data     []byte
 	Delivery Delivery
-	// Latency is how long a message was on its way.
+	// Far marks a message that a player who is not in view has sent to this one alone.
+	Far bool
+	// Latency is how long a message was on its way, from the call that sent it.
 	Latency time.Duration
-	// Missed counts the peer's unreliable messages that were lost just before this one, or what an Overflow dropped.
+	// Missed counts the peer's unreliable messages that were lost just before this one, what an Overflow dropped,
+	// or the messages that are Undelivered.
 	Missed int
 }
 
@@ -56,7 +66,7 @@ func (n *Node) publish(e overlay.Event) {
 	}
 	event := Event{
 		Kind: EventKind(e.Kind), Peer: e.Peer, Position: e.Motion.Pos, Velocity: e.Motion.Vel, Meta: e.Meta,
-		Data: slices.Clone(e.Data), Latency: e.Latency, Missed: e.Missed,
+		Data: slices.Clone(e.Data), Far: e.Far, Latency: e.Latency, Missed: e.Missed,
 	}
 	if e.Kind == overlay.Message && !e.Reliable {
 		event.Delivery = Unreliable

@@ -36,7 +36,7 @@ func (h *handler) Message(l *transport.Link, msg []byte, reliable bool) {
 	n := (*Node)(h)
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.closed {
+	if n.stopped {
 		return
 	}
 	conn := n.conns[l]
@@ -50,18 +50,19 @@ func (h *handler) Message(l *transport.Link, msg []byte, reliable bool) {
 			n.config.OnLatency(hop)
 		}
 	}
-	n.noticeJoin()
+	n.notice()
 }
 
 func (h *handler) LinkDown(l *transport.Link, err error) {
 	n := (*Node)(h)
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if conn := n.conns[l]; conn != nil && !n.closed {
+	if conn := n.conns[l]; conn != nil && !n.stopped {
 		n.overlay.LinkDown(n.clock.now(), conn)
 		if l.Dialed() {
 			n.noticeRefusal(l.Peer(), err)
 		}
+		n.notice()
 	}
 	delete(n.conns, l)
 	delete(n.observers, l)

@@ -9,7 +9,7 @@ import (
 type Delivery uint8
 
 const (
-	// Reliable messages arrive once and in order, unless the receiver sees the sender leave first.
+	// Reliable messages arrive once and in order, unless both sides see the other leave first.
 	Reliable Delivery = iota
 	// Unreliable messages may be lost, but never wait for an earlier one and never come out of order.
 	Unreliable
@@ -21,15 +21,19 @@ const (
 	MaxUnreliable = wire.MaxUnreliable
 )
 
+// MaxBacklog is the most bytes of reliable messages that may be on their way to one neighbour. Each counts for its
+// length and 32 bytes more.
+const MaxBacklog = overlay.MaxBacklog
+
 // The errors of Send and Broadcast.
 var (
 	ErrNotNeighbor = overlay.ErrNotNeighbor
 	ErrTooLarge    = overlay.ErrTooLarge
-	// ErrBacklog means that reliable messages to a neighbour piled up until its link was closed.
+	// ErrBacklog means that a reliable message did not fit MaxBacklog, and went to nobody. Try again later.
 	ErrBacklog = overlay.ErrBacklog
 )
 
-// Broadcast sends a copy of data to every player in the AoI, and returns to how many.
+// Broadcast sends a copy of data to every player in view, and returns to how many.
 func (n *Node) Broadcast(data []byte, delivery Delivery) (copies int, err error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -39,7 +43,7 @@ func (n *Node) Broadcast(data []byte, delivery Delivery) (copies int, err error)
 	return n.overlay.Broadcast(n.clock.now(), data, delivery == Reliable)
 }
 
-// Send sends a copy of data to one neighbour, in the AoI or not.
+// Send sends a copy of data to one neighbour, in view or not.
 func (n *Node) Send(to ID, data []byte, delivery Delivery) error {
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -38,18 +38,22 @@ type Node struct {
 	ctx   context.Context
 	stop  context.CancelFunc
 	tasks sync.WaitGroup
+	// freed is for whichever of Close and Kill gets to free the socket and the identity file.
+	freed      sync.Once
+	releaseKey func() error
 
 	// mu guards all below, and every Subscription. It is never held while waiting.
-	mu            sync.Mutex
-	closed        bool
-	overlay       *overlay.Overlay
-	conns         map[*transport.Link]*overlay.Conn
-	observers     map[*transport.Link]*observer
-	subscriptions []*Subscription
-	joining       joining
-	meta          map[string]string
-	recentLatency time.Duration
-	newReport     func() Report
+	mu sync.Mutex
+	// closed bars the application, and stopped the overlay too. Between the two, the node is leaving.
+	closed, stopped bool
+	overlay         *overlay.Overlay
+	conns           map[*transport.Link]*overlay.Conn
+	observers       map[*transport.Link]*observer
+	subscriptions   []*Subscription
+	joining         joining
+	meta            map[string]string
+	recentLatency   time.Duration
+	newReport       func() Report
 }
 
 // Start listens and returns at once. The node joins in the background; WaitReady says when it has.
@@ -62,20 +66,21 @@ func Start(config Config) (*Node, error) {
 		Relay: config.Relay, WrapConn: config.WrapConn, Log: cmp.Or(config.Logger, zap.NewNop()),
 	}
 	var err error
+	releaseKey := func() error { return nil }
 	if config.IdentityFile != "" {
-		if link.Key, err = transport.LoadOrCreateKey(config.IdentityFile); err != nil {
+		if link.Key, releaseKey, err = transport.ClaimKey(config.IdentityFile); err != nil {
 			return nil, err
 		}
 	}
 	n := &Node{
-		config: config, log: link.Log, clock: newClock(), joining: newJoining(),
+		config: config, log: link.Log, clock: newClock(), joining: newJoining(), releaseKey: releaseKey,
 		conns: map[*transport.Link]*overlay.Conn{}, observers: map[*transport.Link]*observer{},
 	}
 	// Held from here on, because links may come up before the overlay exists.
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.transport, err = transport.Listen(link, (*handler)(n)); err != nil {
-		return nil, err
+		return nil, errors.Join(err, releaseKey())
 	}
 	n.ctx, n.stop = context.WithCancel(context.Background())
 	protocol := config.overlay()
@@ -118,44 +123,20 @@ func (n *Node) measureWait(since time.Time) {
 }
 
 func (n *Node) step() {
-	if !n.closed {
+	if !n.stopped {
 		n.overlay.Step(n.clock.now())
+		n.notice()
+	}
+}
+
+// notice follows up anything that may have changed the overlay.
+func (n *Node) notice() {
+	switch {
+	case !n.closed:
 		n.noticeJoin()
+	case n.overlay.Gone():
+		n.halt()
 	}
-}
-
-// Close leaves the world gracefully, and waits at most a few seconds for neighbours to hear of it.
-func (n *Node) Close() error {
-	if !n.end(true) {
-		return nil
-	}
-	n.saveContacts()
-	err := n.transport.Close()
-	n.tasks.Wait()
-	return err
-}
-
-// Kill stops the node without a word to anybody, as a crash would.
-func (n *Node) Kill() {
-	if n.end(false) {
-		n.transport.Kill()
-		n.tasks.Wait()
-	}
-}
-
-// end reports whether the node was still running.
-func (n *Node) end(gracefully bool) bool {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if n.closed {
-		return false
-	}
-	if gracefully {
-		n.overlay.Leave(n.clock.now())
-	}
-	n.closed = true
-	n.stop()
-	return true
 }
 
 // ID returns the player's identity.

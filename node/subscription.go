@@ -22,6 +22,8 @@ type Subscription struct {
 	head, bytes int
 	// inView holds the peers whose Enter has been queued, and whose Leave has not.
 	inView map[ID]bool
+	// isolated is set between a queued Isolated and its Connected.
+	isolated bool
 	// dropped counts events since the queue was full. While it is not 0 nothing is queued, to keep the order.
 	dropped int
 	closed  bool
@@ -83,7 +85,7 @@ func (s *Subscription) take() (e Event, ok, ended bool) {
 		s.catchUp()
 	}
 	if s.head == len(s.queue) {
-		return e, false, s.closed || s.node.closed
+		return e, false, s.closed || s.node.stopped
 	}
 	e, s.queue[s.head] = s.queue[s.head], Event{}
 	s.head++
@@ -108,6 +110,8 @@ func (s *Subscription) push(e Event) {
 		s.inView[e.Peer] = true
 	case Leave:
 		delete(s.inView, e.Peer)
+	case Isolated, Connected:
+		s.isolated = e.Kind == Isolated
 	}
 	s.queue = append(s.queue, e)
 	s.bytes += len(e.Data)
@@ -123,6 +127,10 @@ func (s *Subscription) signal() {
 
 // catchUp queues the difference between what the subscriber has been told and the view now.
 func (s *Subscription) catchUp() {
+	isolated := s.node.overlay.Isolation() != nil
+	if s.isolated && !isolated {
+		s.push(Event{Kind: Connected})
+	}
 	present := map[ID]bool{}
 	for p := range s.node.overlay.Neighbors(s.node.clock.now()) {
 		if !p.InView {
@@ -139,5 +147,8 @@ func (s *Subscription) catchUp() {
 		if !present[id] {
 			s.push(Event{Kind: Leave, Peer: id})
 		}
+	}
+	if isolated && !s.isolated {
+		s.push(Event{Kind: Isolated})
 	}
 }

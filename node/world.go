@@ -29,6 +29,10 @@ type Neighbor struct {
 	InView bool
 	// Meta is shared: do not change it.
 	Meta map[string]string
+	// Age is the time since the player's last message: up to 3.2 s if all is well. More is a warning of its Leave.
+	Age time.Duration
+	// Backlog is how much of MaxBacklog the reliable messages on their way to the player take.
+	Backlog int
 }
 
 // Move sets the player's position and velocity. It keeps moving at that velocity until the next Move or the
@@ -64,7 +68,10 @@ func (n *Node) Frame(at time.Time, dst []Neighbor) (position Point, neighbors []
 	t := n.clock.at(at)
 	for p := range n.overlay.Neighbors(t) {
 		if !n.closed {
-			dst = append(dst, Neighbor{p.ID, p.Motion.Pos, p.Motion.Vel, p.Roles, p.InView, p.Meta})
+			dst = append(dst, Neighbor{
+				ID: p.ID, Position: p.Motion.Pos, Velocity: p.Motion.Vel, Roles: p.Roles, InView: p.InView, Meta: p.Meta,
+				Age: p.Age, Backlog: p.Backlog,
+			})
 		}
 	}
 	return n.overlay.Motion(t).Pos, dst

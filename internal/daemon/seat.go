@@ -1,9 +1,12 @@
 package daemon
 
 import (
+	"errors"
 	"math/rand/v2"
 	"sync"
 	"time"
+
+	"go.uber.org/zap"
 
 	"github.com/quon/quon/internal/bot"
 	"github.com/quon/quon/node"
@@ -131,6 +134,13 @@ func (s *seat) leave() error {
 		s.bot = nil
 	}
 	n := s.node
+	spokenFor := s.taken[api.Speak]
 	s.mu.Unlock()
-	return n.Close()
+	err := n.Close()
+	// A bot's traffic is nobody's loss, and must not stop the daemon.
+	if errors.Is(err, node.ErrUndelivered) && !spokenFor {
+		n.Logger().Info("left with messages on their way", zap.Error(err))
+		return nil
+	}
+	return err
 }

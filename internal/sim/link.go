@@ -16,6 +16,9 @@ type end struct {
 	// rtt is the path's own, without jitter.
 	rtt  time.Duration
 	lost uint64
+	// received counts the packets that have come. An acknowledgement counts from ackArrives on.
+	received   uint64
+	ackArrives time.Duration
 
 	// ackDue is when the acknowledgement already charged for will leave.
 	ackDue time.Duration
@@ -31,6 +34,8 @@ type end struct {
 	state          linkState
 	closedAt       time.Duration
 	dialed, toSeed bool
+	// aborted is set on an end that answers whatever comes with its close.
+	aborted bool
 }
 
 type waiting struct {
@@ -42,6 +47,26 @@ func (e *end) Peer() wire.ID                    { return e.remote.id }
 func (e *end) Addr() wire.Addr                  { return e.remote.addr[:] }
 func (e *end) Dialed() bool                     { return e.dialed }
 func (e *end) Quality() (time.Duration, uint64) { return e.rtt, e.lost }
+
+// The model has no queues and no relays.
+func (e *end) Relayed() bool          { return false }
+func (e *end) TakesDatagram(int) bool { return true }
+
+func (e *end) Received() uint64 {
+	if e.ackArrives > 0 && e.ackArrives <= e.node.engine.now() {
+		e.ackArrives = 0
+		e.received++
+	}
+	return e.received
+}
+
+// expectAck notes an acknowledgement that will take a while yet. It needs no event, since only Received can tell.
+func (e *end) expectAck(in time.Duration) {
+	e.Received()
+	if e.ackArrives == 0 {
+		e.ackArrives = e.node.engine.now() + in
+	}
+}
 
 func (e *end) AppendShareable(dst []byte, addr wire.Addr) []byte { return append(dst, addr...) }
 
@@ -84,6 +109,20 @@ func (e *end) Close() {
 	if e.state == open {
 		e.state, e.closedAt, e.conn = closed, e.node.engine.now(), nil
 		e.stream(waiting{})
+	}
+}
+
+func (e *end) Abort() {
+	if e.state == open {
+		e.state, e.closedAt, e.conn, e.backlog = closed, e.node.engine.now(), nil, nil
+		e.aborted = true
+		e.sendAbort()
+	}
+}
+
+func (e *end) sendAbort() {
+	if delay, ok := e.transmitStream(nil); ok {
+		e.other.schedule(delay, abortArrives)
 	}
 }
 
@@ -153,8 +192,13 @@ func (e *end) probe() {
 			e.probes = min(e.probes+1, 8)
 			return
 		}
+		if e.other.aborted {
+			e.other.sendAbort()
+			return
+		}
 		e.other.charge(ackPacket)
 		e.other.charge(ackPacket)
+		e.expectAck(e.rtt)
 		for _, w := range e.backlog {
 			e.deliverInOrder(w, delay)
 		}
@@ -166,6 +210,9 @@ func (e *end) receive(msg []byte, reliable bool, latency time.Duration) {
 	if e.state == accepted && reliable {
 		e.charge(handshakeDone)
 		e.open()
+	}
+	if e.aborted {
+		e.sendAbort()
 	}
 	if e.state != open {
 		return
@@ -186,16 +233,21 @@ func (e *end) acknowledge() {
 		return
 	}
 	e.ackDue = now + maxAckDelay
-	if _, ok := e.transmit(ackPacket); !ok {
+	if delay, ok := e.transmit(ackPacket); ok {
+		e.other.expectAck(maxAckDelay + delay)
+	} else {
 		e.other.awaitTimeout()
 	}
 }
 
-func (e *end) closedByPeer() {
+// closedByPeer takes the end of the peer's stream, which is answered, or of its connection, which is not.
+func (e *end) closedByPeer(answer bool) {
 	if e.state == closed {
 		return
 	}
-	e.charge(closePacket)
+	if answer {
+		e.charge(closePacket)
+	}
 	conn := e.conn
 	e.state, e.conn, e.backlog = closed, nil, nil
 	if conn != nil {

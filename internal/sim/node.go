@@ -19,7 +19,7 @@ const addrSize = 7
 // node is what a daemon is to the overlay and to its player.
 type node struct {
 	engine *engine
-	// overlay is nil once the node has stopped.
+	// player is nil once the node has stopped, and overlay once it has also delivered what it could.
 	overlay *overlay.Overlay
 	player  *workload.Player
 	// skew sets each node's clock apart from the others.
@@ -69,11 +69,18 @@ func (n *node) now() time.Duration { return n.engine.now() + n.skew }
 
 func (n *node) step() {
 	n.overlay.Step(n.now())
+	if n.overlay.Gone() {
+		n.overlay = nil
+		return
+	}
 	n.nextStep += overlay.StepInterval
 	n.engine.after(n.nextStep-n.engine.now(), event{kind: stepOverlay, node: n}, nil)
 }
 
 func (n *node) advancePlayer() {
+	if n.player == nil {
+		return
+	}
 	now := n.engine.now()
 	next, err := n.player.Advance(now, (*avatar)(n))
 	n.err = cmp.Or(n.err, err)
@@ -94,7 +101,11 @@ func (n *node) DialSeed() {
 	}
 }
 
-func (n *node) Event(e overlay.Event) { n.player.Hear(n.engine.now(), e) }
+func (n *node) Event(e overlay.Event) {
+	if n.player != nil {
+		n.player.Hear(n.engine.now(), e)
+	}
+}
 
 func (n *node) ID() wire.ID { return n.id }
 
@@ -135,5 +146,9 @@ func (n *node) Stop(gracefully bool) {
 	}
 	n.last = n.overlay.Stats()
 	n.lastJournal = n.TakeJournal()
-	n.overlay, n.player, n.seeds = nil, nil, nil
+	n.player = nil
+	n.seeds = nil
+	if !gracefully || n.overlay.Gone() {
+		n.overlay = nil
+	}
 }

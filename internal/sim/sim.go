@@ -46,8 +46,8 @@ func (e *engine) handle(ev *event, msg []byte) {
 		n.advancePlayer()
 	case datagramArrives, streamArrives:
 		ev.end.receive(msg, ev.kind == streamArrives, time.Duration(e.tick-ev.sent)*resolution)
-	case closeArrives:
-		ev.end.closedByPeer()
+	case closeArrives, abortArrives:
+		ev.end.closedByPeer(ev.kind == closeArrives)
 	case probeTimeout:
 		ev.end.probe()
 	case sendInitial:

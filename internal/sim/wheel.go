@@ -16,6 +16,7 @@ const (
 	datagramArrives
 	streamArrives
 	closeArrives
+	abortArrives
 	probeTimeout
 	sendInitial
 	initialArrives

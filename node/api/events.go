@@ -18,6 +18,7 @@ type event struct {
 	Base64   *string  `json:"base64,omitzero"`
 	Text     *string  `json:"text,omitzero"`
 	Reliable *bool    `json:"reliable,omitzero"`
+	Far      bool     `json:"far,omitzero"`
 	Latency  *float64 `json:"latency_s,omitzero"`
 	Missed   int      `json:"missed,omitzero"`
 
@@ -35,6 +36,8 @@ func eventOf(e node.Event) event {
 	case node.Message:
 		out.Base64 = new(base64.StdEncoding.EncodeToString(e.Data))
 		out.Reliable, out.Latency = new(e.Delivery == node.Reliable), new(e.Latency.Seconds())
+		out.Far = e.Far
+		out.Meta = e.Meta
 		if utf8.Valid(e.Data) {
 			out.Text = new(string(e.Data))
 		}

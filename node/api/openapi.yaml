@@ -154,8 +154,8 @@ components:
     Error:
       description: |
         400 bad input; 401 token missing or wrong; 403 other origin or name, or a token is needed and the daemon has none;
-        404 no such player, neighbour or path; 405 wrong method; 413 too large; 429 too many WebSockets; 503 not joined,
-        or a neighbour's backlog is full.
+        404 no such player, neighbour or path; 405 wrong method; 413 too large; 429 too many WebSockets, or a
+        reliable message does not fit a neighbour's backlog and went to nobody; 503 not joined.
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Error"}
@@ -180,13 +180,14 @@ components:
       additionalProperties: {type: [string, "null"]}
     State:
       type: object
-      required: [id, player, players, ready, controlled, join, position, velocity, meta, neighbors]
+      required: [id, player, players, ready, isolated, controlled, join, position, velocity, meta, neighbors]
       additionalProperties: false
       properties:
         id: {$ref: "#/components/schemas/ID"}
         player: {type: integer, description: Which of the daemon's players this is.}
         players: {type: integer, description: How many players the daemon runs.}
         ready: {type: boolean, description: The player has joined.}
+        isolated: {type: boolean, description: "The player has lost its last neighbour, and is looking for the mesh."}
         controlled: {type: boolean, description: "The API has moved, named or spoken for this player, so it stays in the mesh."}
         join: {type: string, description: What others pass to `--join`.}
         world:
@@ -206,7 +207,7 @@ components:
           items: {$ref: "#/components/schemas/Neighbor"}
     Neighbor:
       type: object
-      required: [id, position, velocity, roles, in_view, meta]
+      required: [id, position, velocity, roles, in_view, age_s, backlog_bytes, meta]
       additionalProperties: false
       properties:
         id: {$ref: "#/components/schemas/ID"}
@@ -216,6 +217,8 @@ components:
           type: array
           items: {enum: [aoi, binding, soft]}
         in_view: {type: boolean, description: Between its `enter` and its `leave`.}
+        age_s: {type: number, description: "Time since its last message, which is up to 3.2 s if all is well."}
+        backlog_bytes: {type: integer, description: "Reliable messages on their way to it, of at most 2,097,152."}
         meta: {$ref: "#/components/schemas/Meta"}
     Move:
       type: object
@@ -255,6 +258,8 @@ components:
         - $ref: "#/components/schemas/MotionEvent"
         - $ref: "#/components/schemas/MessageEvent"
         - $ref: "#/components/schemas/LeaveEvent"
+        - $ref: "#/components/schemas/UndeliveredEvent"
+        - $ref: "#/components/schemas/IsolationEvent"
         - $ref: "#/components/schemas/OverflowEvent"
         - $ref: "#/components/schemas/ErrorEvent"
     MotionEvent:
@@ -277,6 +282,8 @@ components:
         base64: {type: string, contentEncoding: base64}
         text: {type: string, description: "The same bytes, present if they are UTF-8. The game traffic of bots never is."}
         reliable: {type: boolean}
+        far: {const: true, description: "The sender is not in view, and sent this to the player alone."}
+        meta: {$ref: "#/components/schemas/Meta", description: "The sender's, on a far message."}
         latency_s: {type: number, description: From sending to arrival.}
         missed: {type: integer, description: Unreliable messages of this sender that were lost just before.}
     LeaveEvent:
@@ -286,6 +293,22 @@ components:
       properties:
         type: {const: leave}
         id: {$ref: "#/components/schemas/ID"}
+    UndeliveredEvent:
+      type: object
+      description: The link to a player ended, and the last reliable messages sent `to` it may not have arrived.
+      required: [type, id, missed]
+      additionalProperties: false
+      properties:
+        type: {const: undelivered}
+        id: {$ref: "#/components/schemas/ID"}
+        missed: {type: integer, description: How many.}
+    IsolationEvent:
+      type: object
+      description: The player has lost its last neighbour, or has one again.
+      required: [type]
+      additionalProperties: false
+      properties:
+        type: {enum: [isolated, connected]}
     OverflowEvent:
       type: object
       description: The client read too slowly and events were dropped.

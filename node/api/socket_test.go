@@ -181,3 +181,48 @@ func BenchmarkEvents(b *testing.B) {
 		})
 	}
 }
+
+func TestAFullBacklogIsTooManyRequests(t *testing.T) {
+	table := newTable(t, guard.Policy{})
+	table.players[1].node.Kill()
+	message := fmt.Sprintf(`{"text": %q}`, strings.Repeat("x", node.MaxReliable))
+	for range 31 {
+		table.do("POST /v1/messages", message, http.StatusOK)
+	}
+	table.do("POST /v1/messages", message, http.StatusTooManyRequests)
+	state := documented[State](t, "State", table.do("GET /v1/state", "", http.StatusOK))
+	if n := state.Neighbors[0]; n.Backlog < 31*node.MaxReliable || n.Age == 0 {
+		t.Errorf("a backlog of %d B, and an age of %v s", n.Backlog, n.Age)
+	}
+	conn := table.dial("")
+	table.next(conn, "enter")
+	table.command(conn, `{"type": "message", `+message[1:])
+	if e := table.next(conn, "error"); e.Status != http.StatusTooManyRequests {
+		t.Errorf("the socket gave %+v", e)
+	}
+}
+
+func TestAFarMessageAndIsolationShowInEventsAndState(t *testing.T) {
+	table := newTable(t, guard.Policy{})
+	conn := table.dial("")
+	far := table.players[1].node
+	table.next(conn, "enter")
+	table.do("PATCH /v1/meta?player=1", `{"name": "scout"}`, http.StatusOK)
+	table.next(conn, "move")
+	table.do("PUT /v1/position?player=1", `{"x": 900, "y": 900}`, http.StatusNoContent)
+	table.next(conn, "leave")
+	table.do("POST /v1/messages?player=1", fmt.Sprintf(`{"text": "psst", "to": %q}`, table.players[0].node.ID()), http.StatusOK)
+	if e := table.next(conn, "message"); !e.Far || e.Meta["name"] != "scout" {
+		t.Errorf("got %+v", e)
+	}
+	if err := far.Close(); err != nil {
+		t.Fatal(err)
+	}
+	table.next(conn, "isolated")
+	if !documented[State](t, "State", table.do("GET /v1/state", "", http.StatusOK)).Isolated {
+		t.Error("the state does not say so")
+	}
+	table.next(table.dial(""), "isolated")
+	startPuppet(t, table.players[0].node.Addr())
+	table.next(conn, "connected")
+}

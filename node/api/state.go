@@ -14,6 +14,7 @@ type State struct {
 	Player     int     `json:"player"`
 	Players    int     `json:"players"`
 	Ready      bool    `json:"ready"`
+	Isolated   bool    `json:"isolated"`
 	Controlled bool    `json:"controlled"`
 	Join       string  `json:"join"`
 	// World is nil until a joiner has adopted the mesh's.
@@ -38,6 +39,8 @@ type Neighbor struct {
 	Velocity node.Point        `json:"velocity"`
 	Roles    []string          `json:"roles"`
 	InView   bool              `json:"in_view"`
+	Age      float64           `json:"age_s"`
+	Backlog  int               `json:"backlog_bytes"`
 	Meta     map[string]string `json:"meta"`
 }
 
@@ -48,12 +51,17 @@ func (s *server) getState(w http.ResponseWriter, c call) error {
 		ID: n.ID(), Player: c.index, Players: len(s.players), Ready: n.Ready(), Controlled: c.player.Controlled(), Join: n.JoinLine(),
 		Position: motion.Pos, Velocity: motion.Vel, Meta: orEmpty(n.Meta()), Neighbors: make([]Neighbor, len(neighbors)),
 	}
+	stats := n.Stats()
+	state.Isolated = stats.Isolated
 	if size, aoi, known := n.World(); known {
-		state.World = &World{size, aoi, n.Stats().Overlay.EffectiveAoI}
+		state.World = &World{size, aoi, stats.Overlay.EffectiveAoI}
 	}
 	slices.SortFunc(neighbors, func(a, b node.Neighbor) int { return a.ID.Compare(b.ID) })
 	for i, p := range neighbors {
-		state.Neighbors[i] = Neighbor{p.ID, p.Position, p.Velocity, p.Roles.Names(), p.InView, orEmpty(p.Meta)}
+		state.Neighbors[i] = Neighbor{
+			ID: p.ID, Position: p.Position, Velocity: p.Velocity, Roles: p.Roles.Names(), InView: p.InView,
+			Age: p.Age.Seconds(), Backlog: p.Backlog, Meta: orEmpty(p.Meta),
+		}
 	}
 	guard.WriteJSON(w, http.StatusOK, state)
 	return nil

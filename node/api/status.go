@@ -15,7 +15,9 @@ func withStatus(err error) *guard.Error {
 		return &guard.Error{Status: http.StatusNotFound, Message: err.Error()}
 	case errors.Is(err, node.ErrTooLarge):
 		return &guard.Error{Status: http.StatusRequestEntityTooLarge, Message: err.Error()}
-	case errors.Is(err, node.ErrClosed), errors.Is(err, node.ErrBacklog):
+	case errors.Is(err, node.ErrBacklog):
+		return &guard.Error{Status: http.StatusTooManyRequests, Message: err.Error()}
+	case errors.Is(err, node.ErrClosed):
 		return &guard.Error{Status: http.StatusServiceUnavailable, Message: err.Error()}
 	}
 	return guard.AsError(err)

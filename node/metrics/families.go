@@ -123,5 +123,6 @@ func readDrops(r *reading, e emit) {
 	e(float64(r.Overlay.Malformed), "malformed")
 	e(float64(r.Overlay.Throttled), "throttled")
 	e(float64(r.Overlay.OverBudget), "over_budget")
+	e(float64(r.Overlay.Undelivered), "undelivered")
 	e(float64(r.Overlay.Refused), "other_world")
 }

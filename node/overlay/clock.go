@@ -15,8 +15,9 @@ type clock struct {
 	// floor is the least of arrival minus stamp in the last one or two windows; nextFloor in this one.
 	floor, nextFloor uint16
 	lastStamp        uint16
-	set              bool
-	windowEnd        time.Duration
+	// lastReliable says how the message with lastStamp came.
+	set, lastReliable bool
+	windowEnd         time.Duration
 }
 
 func stampOf(now time.Duration) uint16 { return uint16((now + time.Millisecond/2) / time.Millisecond) }
@@ -27,7 +28,7 @@ func (c *clock) observe(now time.Duration, stamp uint16, reliable bool) (excess 
 	late := int16(apparent - c.floor)
 	switch {
 	case !c.set || late < -clockJump || (late > clockJump && !reliable):
-		*c = clock{floor: apparent, nextFloor: apparent, lastStamp: stamp, set: true, windowEnd: now + clockWindow}
+		*c = clock{floor: apparent, nextFloor: apparent, lastStamp: stamp, set: true, lastReliable: reliable, windowEnd: now + clockWindow}
 		return 0, true
 	case late < 0:
 		c.floor, late = apparent, 0
@@ -38,8 +39,10 @@ func (c *clock) observe(now time.Duration, stamp uint16, reliable bool) (excess 
 	if now >= c.windowEnd {
 		c.floor, c.nextFloor, c.windowEnd = c.nextFloor, apparent, now+clockWindow
 	}
-	if newest = int16(stamp-c.lastStamp) >= 0; newest {
+	// Of two with one stamp, the datagram is the one with news.
+	if newest = int16(stamp-c.lastStamp) > 0 || stamp == c.lastStamp && (!reliable || c.lastReliable); newest {
 		c.lastStamp = stamp
+		c.lastReliable = reliable
 	}
 	return time.Duration(late) * time.Millisecond, newest
 }

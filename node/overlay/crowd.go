@@ -136,7 +136,7 @@ func (o *Overlay) keepNearest() {
 func (o *Overlay) shedSoft(excess int) {
 	for _, spared := range [...]wire.Flags{wire.WantsBinding, 0} {
 		for i := len(o.linked) - 1; i >= 0 && excess > 0; i-- {
-			if p := o.linked[i]; p.roles == wire.RoleSoft && !p.near && p.flags&spared == 0 {
+			if p := o.linked[i]; p.roles == wire.RoleSoft && !p.near && p.flags&spared == 0 && p.outbox.backlog == 0 {
 				o.sayBye(p, wire.ByeFull)
 				o.closeSession(p)
 				p.notBefore = o.now + fullPause

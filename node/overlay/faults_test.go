@@ -110,19 +110,20 @@ func TestTwoPlayersThatDialEachOtherKeepOneLinkAndTheOrderOfMessages(t *testing.
 	}
 }
 
-func TestAReliableMessageThatComesEarlyWaitsItsTurn(t *testing.T) {
-	m := newMesh(t, Adaptive)
-	a, b := m.add(100, 100), m.add(110, 100)
-	for _, seq := range []uint16{2, 1, 0} {
-		a.forge(b, wire.Message{Parts: wire.HasGame, Game: wire.Game{Seq: seq, Data: []byte{byte(seq)}}})
+func TestPiecesOutOfTurnOrBeyondTheSizeLimitEndTheSession(t *testing.T) {
+	oversize := make([]wire.Game, wire.MaxReliable/wire.MaxPiece+1)
+	for i := range oversize {
+		oversize[i] = wire.Game{Seq: uint16(i), Flags: wire.Continued | wire.More, Data: make([]byte, wire.MaxPiece)}
 	}
-	m.run(time.Second)
-	var got []byte
-	for _, e := range b.events {
-		got = append(got, e.Data...)
-	}
-	if !slices.Equal(got, []byte{0, 1, 2}) {
-		t.Errorf("got %v", got)
+	for want, pieces := range map[string][]wire.Game{"Emm": {{Seq: 0}, {Seq: 0}, {Seq: 1}}, "EmL": {{Seq: 0}, {Seq: 2}}, "EL": oversize} {
+		m := newMesh(t, Adaptive)
+		a, b := m.add(100, 100), m.add(110, 100)
+		for _, piece := range pieces {
+			a.forge(b, wire.Message{Parts: wire.HasGame, Game: piece})
+		}
+		if m.run(2 * oneWay); b.story(a) != want {
+			t.Errorf("saw %s, want %s", b.story(a), want)
+		}
 	}
 }
 

@@ -1,9 +1,9 @@
 package overlay
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/quon/quon/node/wire"
@@ -13,41 +13,47 @@ import (
 var (
 	ErrNotNeighbor = errors.New("not a neighbour")
 	ErrTooLarge    = errors.New("message too large")
-	ErrBacklog     = errors.New("the neighbour is not keeping up")
+	ErrBacklog     = errors.New("too much is still on its way")
 )
 
 const (
-	// messageHold keeps the sender of a message in view, so that no message comes outside enter and leave.
-	messageHold = 2 * time.Second
-	// maxEarlyBytes bounds what waits for a reliable message that took a duplicate link.
-	maxEarlyBytes = 256 << 10
+	// MaxBacklog is the most that may await one neighbour's receipt, in bytes.
+	MaxBacklog = 2 << 20
+	// A neighbour that takes nothing, or is maxLag behind, does not hold up a broadcast that another has room for.
+	// Its own backlog grows instead, and at dropBacklog it is dropped.
+	maxLag      = 30 * time.Second
+	dropBacklog = 4 * MaxBacklog
+	// maxWithheld is how many unreliable messages in a row can be reported as missed before their numbers wrap.
+	maxWithheld = 1 << 14
 )
 
-// gameSequence numbers a session's messages. A stream keeps order by itself, but a session may change links.
-type gameSequence struct {
-	sentReliable, sentUnreliable uint16
-	nextReliable, nextUnreliable uint16
-	early                        []wire.Game
-	earlyBytes                   int
-	// skipped is set when a reliable broadcast passed the peer by, and following once one of its own has
-	// been delivered since it came into view.
-	skipped, following bool
+// datagrams numbers a session's unreliable messages.
+type datagrams struct {
+	// sent is the number of the next one out, and next that of the next one in.
+	sent, next uint16
+	// withheld counts those that were not sent since the last that was.
+	withheld uint16
 }
 
 func checkSize(data []byte, reliable bool) error {
-	if limit, kind := wire.MaxReliable, "reliable"; len(data) > wire.MaxUnreliable {
-		if !reliable {
-			limit, kind = wire.MaxUnreliable, "unreliable"
-		}
-		if len(data) > limit {
-			return fmt.Errorf("%w: %d bytes, and the limit for %s messages is %d", ErrTooLarge, len(data), kind, limit)
-		}
+	switch {
+	case reliable && len(data) > wire.MaxReliable:
+		return fmt.Errorf("%w: %d bytes, and the limit for reliable messages is %d", ErrTooLarge, len(data), wire.MaxReliable)
+	case !reliable && len(data) > wire.MaxUnreliable:
+		return fmt.Errorf("%w: %d bytes, and the limit for unreliable messages is %d", ErrTooLarge, len(data), wire.MaxUnreliable)
 	}
 	return nil
 }
 
-// Broadcast sends a payload to every player in the AoI, and returns how many copies went out.
-// When the upload budget runs short, the farthest players miss unreliable ones first.
+func (p *peer) checkBacklog(data []byte) error {
+	if p.outbox.backlog+costOf(len(data)) <= MaxBacklog {
+		return nil
+	}
+	return fmt.Errorf("%w: %d bytes wait for %s, and the limit is %d", ErrBacklog, p.outbox.backlog, p.id, MaxBacklog)
+}
+
+// Broadcast sends a payload to every player in view, and returns how many copies were accepted. A reliable one is
+// accepted for all or for none. When the upload budget runs short, the farthest players miss unreliable ones first.
 func (o *Overlay) Broadcast(now time.Duration, data []byte, reliable bool) (copies int, err error) {
 	if err := checkSize(data, reliable); err != nil {
 		return 0, err
@@ -55,19 +61,64 @@ func (o *Overlay) Broadcast(now time.Duration, data []byte, reliable bool) (copi
 	o.now = now
 	o.crowd.top(now)
 	for _, p := range o.linked {
-		if !o.hears(p) {
-			p.game.skipped = p.game.skipped || reliable
-			continue
+		if p.inView {
+			o.reviewView(p) // a teleport counts before the next step
 		}
-		if o.sendGame(p, wire.Game{Data: data, Resumed: reliable && p.game.skipped}, reliable) {
+	}
+	if reliable {
+		return o.broadcastReliably(data)
+	}
+	for _, p := range o.linked {
+		if p.inView && o.sendUnreliably(p, data, wire.Broadcast) {
 			copies++
 		}
-		p.game.skipped = p.game.skipped && !reliable
 	}
 	return copies, nil
 }
 
-// Send sends a payload to one neighbour, whatever its roles.
+func (o *Overlay) broadcastReliably(data []byte) (copies int, err error) {
+	if err := o.checkBroadcast(data); err != nil {
+		return 0, err
+	}
+	data = bytes.Clone(data)
+	for i := len(o.linked) - 1; i >= 0; i-- {
+		switch p := o.linked[i]; {
+		case !p.inView:
+			o.tellOfLeave(p)
+		case p.outbox.backlog >= dropBacklog:
+			o.fail(p)
+		default:
+			o.queue(p, data, wire.Broadcast)
+			copies++
+		}
+	}
+	o.sendPaced()
+	return copies, nil
+}
+
+// checkBroadcast refuses a message that does not fit the backlog of a neighbour who keeps up, or that fits nobody's.
+func (o *Overlay) checkBroadcast(data []byte) (full error) {
+	anyRoom := false
+	for _, p := range o.linked {
+		if !p.inView {
+			continue
+		}
+		switch err := p.checkBacklog(data); {
+		case err == nil:
+			anyRoom = true
+		case p.outbox.stalled || p.outbox.lag(o.now) > maxLag:
+			full = err
+		default:
+			return err
+		}
+	}
+	if anyRoom {
+		return nil
+	}
+	return full
+}
+
+// Send sends a payload to one neighbour, in view or not.
 func (o *Overlay) Send(now time.Duration, to wire.ID, data []byte, reliable bool) error {
 	if err := checkSize(data, reliable); err != nil {
 		return err
@@ -75,73 +126,64 @@ func (o *Overlay) Send(now time.Duration, to wire.ID, data []byte, reliable bool
 	o.now = now
 	o.crowd.top(now)
 	p := o.peers[to]
-	if p == nil || (p.roles == 0 && !p.inView) {
+	if p == nil || !p.isNeighbor() {
 		return fmt.Errorf("%s is %w", to, ErrNotNeighbor)
 	}
-	if !o.sendGame(p, wire.Game{Data: data}, reliable) && reliable {
-		return ErrBacklog
+	if !reliable {
+		o.sendUnreliably(p, data, 0)
+		return nil
 	}
+	if err := p.checkBacklog(data); err != nil {
+		return err
+	}
+	o.queue(p, bytes.Clone(data), 0)
+	o.sendPaced()
 	return nil
 }
 
-func (o *Overlay) sendGame(p *peer, game wire.Game, reliable bool) bool {
-	seq := &p.game.sentUnreliable
-	if reliable {
-		seq = &p.game.sentReliable
-	}
-	game.Seq = *seq
-	o.out.Game = game
-	*seq++
-	if !reliable && !o.crowd.affords(p.dist/o.aoi) {
+// sendUnreliably reports whether the message went out. One that did not still takes a number, so that the receiver
+// counts it as missed.
+func (o *Overlay) sendUnreliably(p *peer, data []byte, flags wire.GameFlags) bool {
+	d := &p.datagrams
+	affordable := o.crowd.affords(p.dist / o.aoi)
+	if !affordable {
 		o.stats.OverBudget++
+	}
+	if !affordable || !p.conn.helloReceived || !p.conn.link.TakesDatagram(len(data)) {
+		d.withheld = min(d.withheld+1, maxWithheld)
 		return false
 	}
+	seq := d.sent + d.withheld
+	d.sent = seq + 1
+	d.withheld = 0
+	return o.sendGame(p, wire.Game{Seq: seq, Flags: flags, Data: data}, false)
+}
+
+func (o *Overlay) sendGame(p *peer, game wire.Game, reliable bool) bool {
 	o.out.Parts |= wire.HasGame
+	o.out.Game = game
 	return o.send(p, reliable)
 }
 
-func (o *Overlay) receiveGame(p *peer, game wire.Game, reliable bool, latency time.Duration) {
-	g := &p.game
-	if !reliable {
-		// One that was overtaken has been counted as missed already, and is stale: it is dropped.
-		if missed := int16(game.Seq - g.nextUnreliable); missed >= 0 {
-			g.nextUnreliable = game.Seq + 1
-			o.deliver(p, game.Data, false, latency, int(missed))
-		}
-		return
-	}
-	if game.Seq != g.nextReliable {
-		game.Data = slices.Clone(game.Data)
-		g.early = append(g.early, game)
-		if g.earlyBytes += len(game.Data) + wire.MaxUnreliable; g.earlyBytes > maxEarlyBytes {
-			o.stats.Malformed++
-			o.closeSession(p) // the application sees a leave rather than a gap
-		}
-		return
-	}
-	for {
-		g.nextReliable++
-		// At the edge the two sides may disagree on who is in view. Between an enter and a leave there is no gap.
-		if game.Resumed && g.following {
-			o.hide(p)
-		}
-		o.deliver(p, game.Data, true, latency, 0)
-		g.following = true
-		i := slices.IndexFunc(g.early, func(early wire.Game) bool { return early.Seq == g.nextReliable })
-		if i < 0 {
-			return
-		}
-		game = g.early[i]
-		g.early, g.earlyBytes = slices.Delete(g.early, i, i+1), g.earlyBytes-len(game.Data)-wire.MaxUnreliable
+func (o *Overlay) receiveUnreliable(p *peer, g *wire.Game, latency time.Duration) {
+	// One that was overtaken has been counted as missed already, and is stale: it is dropped.
+	if missed := int16(g.Seq - p.datagrams.next); missed >= 0 {
+		p.datagrams.next = g.Seq + 1
+		o.deliver(p, g.Flags, Event{Data: g.Data, Latency: latency, Missed: int(missed)})
 	}
 }
 
-func (o *Overlay) deliver(p *peer, data []byte, reliable bool, latency time.Duration, missed int) {
-	p.viewHeld, p.needed = o.now+messageHold, max(p.needed, o.now)
-	if !p.inView {
-		o.show(p)
+// deliver completes a message's event and hands it over. A broadcast belongs to the meeting in which it was sent.
+func (o *Overlay) deliver(p *peer, flags wire.GameFlags, e Event) {
+	if flags.Has(wire.Broadcast) && (!p.inView || o.in.Update.Meeting != p.meeting.count) {
+		return
 	}
-	e := o.event(Message, p)
-	e.Data, e.Reliable, e.Latency, e.Missed = data, reliable, latency, missed
+	p.needed = max(p.needed, o.now)
+	e.Kind = Message
+	e.Peer = p.id
+	e.Motion = o.shown(p, o.now)
+	if e.Far = !p.inView; e.Far {
+		e.Meta = p.meta
+	}
 	o.driver.Event(e)
 }

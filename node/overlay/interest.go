@@ -9,17 +9,14 @@ import (
 
 const (
 	// linger keeps a link that neither side needs, in case one soon does again.
-	linger = 2 * time.Second
+	linger      = 1800 * time.Millisecond
+	shortLinger = 600 * time.Millisecond
 	// turnReaction is the time to notice a turn and start dialling; the handshake comes on top.
 	turnReaction = 800 * time.Millisecond
 	// lookaheadBase, with three round trips, is how long before a predicted meeting a link is opened.
 	lookaheadBase = 1200 * time.Millisecond
 
-	// A player enters the application's view at viewEnter times the AoI radius and leaves at viewLeave,
-	// so that one idling on the edge does not flicker.
-	viewEnter = 1.02
-	viewLeave = 1.1
-	// bufferHysteresis does the same for the buffer, as a share of the AoI radius.
+	// bufferHysteresis keeps a player that idles on the buffer's edge from flickering, as a share of the AoI radius.
 	bufferHysteresis = 0.03
 	// slowestRTT bounds what the buffer allows for. Beyond it the cause is often overload, which more links would feed.
 	slowestRTT = 500 * time.Millisecond
@@ -124,21 +121,23 @@ func (o *Overlay) classifyPeer(p *peer, self geom.Motion) {
 
 // settleRoles publishes each neighbour's roles, and closes the links that neither side needs.
 func (o *Overlay) settleRoles() {
-	for i := len(o.linked) - 1; i >= 0; i-- {
-		p := o.linked[i]
-		if len(p.conns) > 1 {
-			o.closeDuplicates(p)
-		}
+	for _, p := range o.linked {
 		if !p.placed {
 			continue
 		}
 		o.settleRole(p)
 		// The peer's flags may be a heartbeat old, but it speaks up at once when it starts to want the link.
-		if p.roles == 0 && o.now-p.needed > linger {
+		if !p.parting && o.hasLingered(p) {
 			o.rememberPeer(p)
-			o.closeSession(p)
+			o.askToPart(p)
 		}
 	}
+}
+
+// hasLingered reports whether an unused link has been kept long enough, or would cost a heartbeat to keep longer.
+func (o *Overlay) hasLingered(p *peer) bool {
+	unused := o.now - p.needed
+	return unused > shortLinger && (o.owesSignOfLife(p) || unused > linger && (unused > linger+turnStagger || o.goesFirst(p)))
 }
 
 func (o *Overlay) settleRole(p *peer) {
@@ -149,16 +148,8 @@ func (o *Overlay) settleRole(p *peer) {
 	if p.roles == 0 && p.flags&wants != 0 {
 		p.roles = wire.RoleSoft
 	}
-	if p.roles != 0 {
+	o.reviewView(p)
+	if p.roles != 0 || p.inView || p.outbox.backlog > 0 {
 		p.needed = max(p.needed, o.now)
 	}
-	switch {
-	case !p.inView && p.near && p.dist <= o.aoi*viewEnter:
-		o.show(p)
-	case p.inView && !o.hears(p) && o.now >= p.viewHeld:
-		o.hide(p)
-	}
 }
-
-// hears reports whether messages to the AoI go to p.
-func (o *Overlay) hears(p *peer) bool { return p.inView && p.near && p.dist <= o.aoi*viewLeave }

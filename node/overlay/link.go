@@ -16,19 +16,23 @@ type Link interface {
 	Dialed() bool
 	// Send copies a message, and reports false if it had to drop it.
 	Send(msg []byte, reliable bool) bool
+	// TakesDatagram reports whether one more of the application's would leave soon enough not to delay a position.
+	TakesDatagram(size int) bool
+	// Received counts the packets that have come, acknowledgements included.
+	Received() uint64
+	// Relayed reports whether the link runs through another player.
+	Relayed() bool
 	// Quality gives the lowest round-trip time so far and the count of packets lost.
 	Quality() (minRTT time.Duration, lostPackets uint64)
 	// AppendShareable appends as much of a third party's address as the peer may be told.
 	AppendShareable(dst []byte, addr wire.Addr) []byte
 	// Close ends the link once reliable messages are delivered.
 	Close()
+	// Abort ends the link at once, and tells the peer. Close may follow it.
+	Abort()
 }
 
-const (
-	// duplicateGrace is how long the worse of two links is still read, for messages on their way.
-	duplicateGrace = 3 * time.Second
-	maxDuplicates  = 4
-)
+const maxDuplicates = 4
 
 // Conn is the overlay's handle on a Link.
 type Conn struct {
@@ -38,14 +42,13 @@ type Conn struct {
 	// serial is the dialler's number for the link, once its hello is known.
 	serial                   uint16
 	helloSent, helloReceived bool
-	since                    time.Duration
 }
 
 // LinkUp takes in a new link, whichever end dialled it.
 func (o *Overlay) LinkUp(now time.Duration, link Link) *Conn {
 	o.now = now
 	o.serial++
-	c := &Conn{link: link, serial: o.serial, since: now}
+	c := &Conn{link: link, serial: o.serial}
 	if !link.Dialed() {
 		o.crowd.charge(handshakeCost)
 	}
@@ -80,6 +83,7 @@ func (o *Overlay) LinkDown(now time.Duration, c *Conn) {
 	o.closeConn(c)
 	if len(p.conns) > 0 {
 		o.chooseConn(p)
+		o.followConn(p)
 		return
 	}
 	wasPlaced := p.placed
@@ -100,7 +104,7 @@ func (o *Overlay) Linked(id wire.ID) bool {
 func (o *Overlay) openSession(p *peer, c *Conn) {
 	o.endDial(p)
 	o.hints, o.linked = without(o.hints, p), append(o.linked, p)
-	p.session = session{conn: c, ours: o.rng.Uint32(), since: o.now, needed: o.now, asked: o.now - askOthersEvery}
+	p.session = session{conn: c, ours: o.rng.Uint32(), since: o.now, alive: o.now, needed: o.now, asked: o.now - askOthersEvery}
 	p.heard = o.now
 	p.near = p.located && o.inBuffer(p, o.timing.lookahead, 0)
 	o.stats.Links++
@@ -112,11 +116,26 @@ func (o *Overlay) closeSession(p *peer) {
 	for len(p.conns) > 0 {
 		o.closeConn(p.conns[0])
 	}
-	o.hide(p)
+	o.stats.Undelivered += uint64(o.abandon(p))
+	if p.inView {
+		o.toggleView(p)
+	}
 	o.unbind(p)
 	p.session = session{}
 	p.learned = o.now
 	o.linked, o.hints = without(o.linked, p), append(o.hints, p)
+}
+
+// dropSession is closeSession without a wait for what the links still hold.
+func (o *Overlay) dropSession(p *peer) {
+	p.abortLinks()
+	o.closeSession(p)
+}
+
+func (p *peer) abortLinks() {
+	for _, c := range p.conns {
+		c.link.Abort()
+	}
 }
 
 func (o *Overlay) closeConn(c *Conn) {
@@ -177,7 +196,10 @@ func (o *Overlay) restartSession(p *peer, c *Conn) {
 	p.conns = slices.DeleteFunc(p.conns, func(other *Conn) bool { return other == c })
 	o.closeSession(p)
 	o.openSession(p, c)
-	p.conns, p.ours = append(p.conns, c), ours
+	p.conns = append(p.conns, c)
+	if c.helloSent {
+		p.ours = ours // the peer knows the session by that number already
+	}
 }
 
 // chooseConn picks the same link as the other end will: one that the lower ID dialled, then the oldest.
@@ -194,16 +216,29 @@ func (o *Overlay) chooseConn(p *peer) {
 	}
 	p.conn = p.conns[0]
 	for _, c := range p.conns[1:] {
-		c.since, p.conns[0].since = o.now, o.now
 		if better(c, p.conn) {
 			p.conn = c
 		}
 	}
 }
 
+// followConn repeats, on the link that the session has moved to, whatever the one before may not deliver.
+func (o *Overlay) followConn(p *peer) {
+	if p.conn == p.carrier || !p.conn.helloReceived {
+		return
+	}
+	moved := p.carrier != nil
+	p.carrier = p.conn
+	if moved {
+		o.sendMeta(p)
+		o.resend(p)
+	}
+}
+
+// closeDuplicates is for when the peer has been seen to use the same link as this player.
 func (o *Overlay) closeDuplicates(p *peer) {
-	for i := len(p.conns) - 1; i >= 0; i-- {
-		if c := p.conns[i]; c != p.conn && o.now-c.since > duplicateGrace {
+	for _, c := range slices.Backward(p.conns) {
+		if c != p.conn && c.helloReceived {
 			o.closeConn(c)
 		}
 	}

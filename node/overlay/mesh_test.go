@@ -147,7 +147,7 @@ func (p *player) rolesOf(other *player) wire.Roles {
 func (p *player) story(other *player) (s string) {
 	for _, e := range p.events {
 		if e.Peer == other.id() {
-			s += [...]string{Enter: "E", Move: "", Message: "m", Leave: "L"}[e.Kind]
+			s += [...]string{Enter: "E", Move: "", Message: "m", Leave: "L", Undelivered: "u"}[e.Kind]
 		}
 	}
 	return s
@@ -197,13 +197,17 @@ type pipe struct {
 	far            *pipe
 	conn           *Conn
 	dialed, closed bool
-	lost           uint64
+	lost, received uint64
 }
 
 func (l *pipe) Peer() wire.ID                                  { return l.far.owner.id() }
 func (l *pipe) Addr() wire.Addr                                { return l.far.owner.addr }
 func (l *pipe) Dialed() bool                                   { return l.dialed }
 func (l *pipe) Quality() (time.Duration, uint64)               { return 2 * oneWay, l.lost }
+func (l *pipe) TakesDatagram(int) bool                         { return true }
+func (l *pipe) Received() uint64                               { return l.received }
+func (l *pipe) Relayed() bool                                  { return false }
+func (l *pipe) Abort()                                         { l.Close() }
 func (l *pipe) AppendShareable(dst []byte, a wire.Addr) []byte { return append(dst, a...) }
 
 func (l *pipe) Send(msg []byte, reliable bool) bool {
@@ -216,6 +220,7 @@ func (l *pipe) Send(msg []byte, reliable bool) bool {
 		msg = m.Append(nil, new(wire.Sizes))
 	}
 	l.deliver(reliable, func(to *player) {
+		l.far.deliver(false, func(*player) { l.received++ }) // the acknowledgement
 		if hop, ok := to.Receive(to.clock(), l.far.conn, msg, reliable); ok {
 			to.hops = append(to.hops, hop)
 		}

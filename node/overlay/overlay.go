@@ -55,6 +55,7 @@ type Overlay struct {
 	crowd      crowd
 	awareness  awareness
 	congestion congestion
+	uplink     uplink
 	stats      Stats
 
 	// Reused between calls, so that a steady state allocates nothing.
@@ -74,6 +75,7 @@ func New(config Config, driver Driver, now time.Duration) *Overlay {
 	}
 	o.peers = map[wire.ID]*peer{}
 	o.timing = newTiming()
+	o.uplink = newUplink()
 	o.crowd = newCrowd(&config, now)
 	o.healing.nextRoutine = now + o.within(2*routineProbeEvery)
 	o.join.started = now
@@ -100,6 +102,20 @@ func (o *Overlay) Step(now time.Duration) {
 	o.stopAtWalls()
 	o.noteCongestion()
 	o.detectFailures()
+	o.uplink.noteStalls(o.now)
+	if o.join.left {
+		o.advanceLeave()
+	} else {
+		o.keepNeighbors()
+	}
+	o.sendUpdates()
+	o.sendPaced()
+	o.estimateAwareness()
+	o.stepped = now
+}
+
+// keepNeighbors finds the neighbours that the player needs, and lets go of the rest.
+func (o *Overlay) keepNeighbors() {
 	o.classify()
 	o.chooseBindings()
 	o.limitCrowd()
@@ -110,9 +126,6 @@ func (o *Overlay) Step(now time.Duration) {
 	o.advanceRoutes()
 	o.searchForIslands()
 	o.notifyNeighbors()
-	o.sendUpdates()
-	o.estimateAwareness()
-	o.stepped = now
 }
 
 // within returns a random time from 0 up to d, which keeps players from acting in step.

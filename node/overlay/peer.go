@@ -48,9 +48,14 @@ type session struct {
 	near   bool
 	inView bool
 	// needed is the last time that either side had a use for the link.
-	needed time.Duration
-	// viewHeld keeps a peer that sent a message in view until then.
-	viewHeld time.Duration
+	needed  time.Duration
+	meeting meeting
+	// parting is set while the peer is asked to close the link, and toldOfLeaving once it knows that this player leaves.
+	parting, toldOfLeaving bool
+	// alive is when the last packet came from the peer. While awaitsPacket, packets is how many had come before.
+	alive        time.Duration
+	awaitsPacket bool
+	packets      uint64
 
 	told  told
 	asked time.Duration
@@ -61,15 +66,27 @@ type session struct {
 	wasNotified bool
 
 	clock clock
-	// queueing is how much longer than the quickest its last message took.
-	queueing time.Duration
+	// rtt is the link's lowest round trip, and queueing how much longer than the quickest its last message took.
+	rtt, queueing time.Duration
 	// conns holds conn and any duplicates that are still read.
-	conns        []*Conn
+	conns []*Conn
+	// carrier is the link that was last both in use and greeted.
+	carrier      *Conn
 	ours, theirs uint32
 	greeted      bool
 	since        time.Duration
 	meta         map[string]string
-	game         gameSequence
+	outbox       outbox
+	inbox        inbox
+	datagrams    datagrams
+}
+
+// wanted reports whether this player has a use for the link, whatever the peer has.
+func (p *peer) wanted() bool { return p.inView || p.roles&^wire.RoleSoft != 0 }
+
+// isNeighbor reports whether the application can list the peer, and send to it.
+func (p *peer) isNeighbor() bool {
+	return p.inView || p.outbox.backlog > 0 || p.roles != 0 && !p.parting
 }
 
 func (p *peer) motionAt(now time.Duration) geom.Motion { return p.motion.After(now - p.at) }

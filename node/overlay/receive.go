@@ -35,21 +35,32 @@ func (o *Overlay) Receive(now time.Duration, c *Conn, data []byte, reliable bool
 	if !c.helloReceived {
 		return hop, false // a datagram overtook the hello; the next one replaces it
 	}
-	if m.Has(wire.HasMeta) {
+	if c == p.conn && len(p.conns) > 1 && !m.Has(wire.HasHello) {
+		o.closeDuplicates(p)
+	}
+	// A duplicate link may bring older metadata, and the peer repeats it on the one that is kept.
+	if m.Has(wire.HasMeta) && c == p.conn {
 		o.receiveMeta(p, m.Meta)
 	}
 	// A joiner that has yet to adopt the world has no position to give, and nothing else to say.
 	if m.Has(wire.HasUpdate) {
 		if ok = o.inWorld(m.Update.Motion.Pos); ok {
 			hop = o.receiveUpdate(c, &m.Update, reliable)
+			o.followView(p, m.Update.Meeting)
 			o.receiveParts(p, hop.Latency, reliable)
 		} else {
 			o.stats.Malformed++
 		}
 	}
 	if c.peer != nil {
+		o.followConn(p)
+		probed := ok && m.Update.Flags&wire.Probe != 0
+		p.inbox.asked = p.inbox.asked || probed
 		// A message that crossed a probe on the way answers it.
-		o.reply(c, ok && m.Update.Flags&wire.Probe != 0 && p.told.at <= now-hop.Latency)
+		o.reply(c, probed && p.told.at <= now-hop.Latency)
+	}
+	if o.join.left {
+		o.advanceLeave()
 	}
 	return hop, ok
 }
@@ -59,7 +70,10 @@ func (o *Overlay) receiveUpdate(c *Conn, u *wire.Update, reliable bool) Hop {
 	rtt, _ := c.link.Quality()
 	excess, newest := p.clock.observe(o.now, u.Stamp, reliable)
 	hop := Hop{From: p.id, Latency: rtt/2 + excess, Apparent: time.Duration(stampOf(o.now)-u.Stamp) * time.Millisecond}
-	p.heard, p.queueing = o.now, excess
+	p.heard = o.now
+	p.alive = o.now
+	p.rtt = rtt
+	p.queueing = excess
 	if !newest {
 		return hop
 	}
@@ -95,6 +109,26 @@ func (o *Overlay) welcome(p *peer) {
 
 func (o *Overlay) receiveParts(p *peer, latency time.Duration, reliable bool) {
 	m := &o.in
+	if !o.join.left {
+		o.receiveDiscovery(p, latency)
+	}
+	switch {
+	case !m.Has(wire.HasGame):
+	case reliable:
+		o.receivePiece(p, &m.Game, latency)
+	default:
+		o.receiveUnreliable(p, &m.Game, latency)
+	}
+	if m.Has(wire.HasReceipt) && p.conn != nil {
+		o.receiveReceipt(p, m.Receipt)
+	}
+	if m.Has(wire.HasBye) && p.conn != nil {
+		o.receiveBye(p, m.Bye)
+	}
+}
+
+func (o *Overlay) receiveDiscovery(p *peer, latency time.Duration) {
+	m := &o.in
 	o.screenAddresses(p)
 	if m.Has(wire.HasOffers) {
 		o.receiveOffers(p, m.Offers, latency)
@@ -113,12 +147,6 @@ func (o *Overlay) receiveParts(p *peer, latency time.Duration, reliable bool) {
 	}
 	if m.Has(wire.HasSeek) {
 		o.receiveSeek(p, &m.Seek, latency)
-	}
-	if m.Has(wire.HasGame) {
-		o.receiveGame(p, m.Game, reliable, latency)
-	}
-	if m.Has(wire.HasBye) && p.conn != nil {
-		o.receiveBye(p, m.Bye)
 	}
 }
 

@@ -45,9 +45,8 @@ func (o *Overlay) sendUpdates() {
 		if !p.conn.helloSent {
 			continue
 		}
-		sinceTold := o.now - p.told.at
 		switch {
-		case p.told.urgent || sinceTold >= heartbeat || (o.suspects(p) && sinceTold >= probeEvery),
+		case p.told.urgent || o.owesSignOfLife(p),
 			p.told.flags&wants == 0 && o.flagsFor(p)&wants != 0,
 			p.told.flags&wire.Seeking != 0 && !o.join.seeking:
 			o.send(p, false)
@@ -99,7 +98,7 @@ func (o *Overlay) flagsFor(p *peer) (flags wire.Flags) {
 	if p.roles.Has(wire.RoleBinding) {
 		flags |= wire.WantsBinding
 	}
-	if o.suspects(p) {
+	if o.probes(p) {
 		flags |= wire.Probe
 	}
 	if o.join.seeking {
@@ -119,14 +118,17 @@ func (o *Overlay) send(p *peer, reliable bool) bool { return o.sendOn(p.conn, re
 
 func (o *Overlay) sendOn(c *Conn, reliable bool) bool {
 	p, m := c.peer, &o.out
+	// What waits behind game data must not be all that the peer gets.
+	delayed := reliable && c.helloSent && p.told.at >= p.since && (p.outbox.inFlight > 0 || o.missesReceipt(p))
 	if !c.helloSent {
 		o.addHello(c)
 		reliable = true
 	}
 	if o.world > 0 {
-		m.Parts |= wire.HasUpdate
-		m.Update = wire.Update{State: o.state(), Flags: o.flagsFor(p), Stamp: stampOf(o.now)}
-		p.told.motion, p.told.at, p.told.flags, p.told.urgent = m.Update.Motion, o.now, m.Update.Flags, false
+		o.addUpdate(p, delayed)
+		o.addReceipt(p)
+	}
+	if o.world > 0 && (!delayed || m.Has(wire.HasAnswer|wire.HasBye)) {
 		room := wire.MaxUnreliable
 		if reliable {
 			room = wire.MaxMessage - wire.MaxMeta - updateRoom
@@ -139,8 +141,23 @@ func (o *Overlay) sendOn(c *Conn, reliable bool) bool {
 	o.encoded = m.Append(o.encoded[:0], &o.stats.PayloadBytes)
 	m.Parts, m.Offers, m.Contacts, o.sharedAddrs = 0, m.Offers[:0], m.Contacts[:0], o.sharedAddrs[:0]
 	o.stats.Messages++
+	p.expectPacket()
 	o.crowd.charge(packetCost + len(o.encoded))
 	return c.link.Send(o.encoded, reliable)
+}
+
+// addUpdate gives a message that may be delayed only the course that the peer was told before. News then still
+// counts as untold, and goes in a datagram.
+func (o *Overlay) addUpdate(p *peer, delayed bool) {
+	u := &o.out.Update
+	o.out.Parts |= wire.HasUpdate
+	*u = wire.Update{State: o.state(), Flags: o.flagsFor(p), Stamp: stampOf(o.now), Meeting: p.meeting.count}
+	if delayed {
+		u.Motion = p.told.motion.After(o.now - p.told.at)
+		u.Motion.Pos = u.Motion.Pos.Clamp(o.world)
+		return
+	}
+	p.told.motion, p.told.at, p.told.flags, p.told.urgent = u.Motion, o.now, u.Flags, false
 }
 
 // updateRoom covers an update, a hello and the framing of the other parts.

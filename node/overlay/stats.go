@@ -35,6 +35,8 @@ type Stats struct {
 	Links uint64
 	// Failures counts neighbours that fell silent, and Repairs binding neighbours replaced after leaving or failing.
 	Failures, Repairs uint64
+	// Undelivered counts the copies of reliable messages that were given up, at a leave, without a receipt.
+	Undelivered uint64
 
 	// Malformed counts messages dropped as invalid, Throttled introductions and seeks beyond a peer's allowance,
 	// OverBudget game messages that the upload budget held back, and Refused links from another world.

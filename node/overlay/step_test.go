@@ -19,6 +19,10 @@ func (s *sink) Dialed() bool                                   { return false }
 func (s *sink) Send([]byte, bool) bool                         { return true }
 func (s *sink) Quality() (time.Duration, uint64)               { return oneWay, 0 }
 func (s *sink) AppendShareable(dst []byte, a wire.Addr) []byte { return append(dst, a...) }
+func (s *sink) TakesDatagram(int) bool                         { return true }
+func (s *sink) Received() uint64                               { return 0 }
+func (s *sink) Relayed() bool                                  { return false }
+func (s *sink) Abort()                                         {}
 func (s *sink) Close()                                         {}
 func (s *sink) Dial(wire.ID, wire.Addr, wire.ID)               {}
 func (s *sink) DialSeed()                                      {}

@@ -3,6 +3,7 @@ package overlay
 import (
 	"bytes"
 	"iter"
+	"maps"
 	"time"
 
 	"github.com/quon/quon/geom"
@@ -19,6 +20,8 @@ const (
 	Move
 	Message
 	Leave
+	// Undelivered says that a link ended before Missed reliable messages, sent to that peer alone, had their receipts.
+	Undelivered EventKind = 8
 )
 
 // Event is news of one peer.
@@ -26,17 +29,19 @@ type Event struct {
 	Kind   EventKind
 	Peer   wire.ID
 	Motion geom.Motion
-	// Meta is set on Enter, and on the Move that reports a change. It is never changed in place.
+	// Meta is set on Enter, on the Move that reports a change, and on a far message. It is never changed in place.
 	Meta map[string]string
 
 	// The rest is for messages. Missed counts the unreliable ones lost just before this one.
 	Data     []byte
 	Reliable bool
-	Latency  time.Duration
-	Missed   int
+	// Far marks a message from a player that is not in view.
+	Far     bool
+	Latency time.Duration
+	Missed  int
 }
 
-// Neighbor is a player with at least one role, or in view.
+// Neighbor is a player with at least one role, in view, or with messages on their way to it.
 type Neighbor struct {
 	ID     wire.ID
 	Motion geom.Motion
@@ -44,13 +49,23 @@ type Neighbor struct {
 	InView bool
 	Meta   map[string]string
 	Link   Link
+	// Age is the time since its last message, and Backlog the cost of the reliable ones that await its receipt.
+	Age     time.Duration
+	Backlog int
 }
 
 // Neighbors yields the neighbours, as predicted for a time. Each was heard from directly within FailureTimeout.
 func (o *Overlay) Neighbors(at time.Duration) iter.Seq[Neighbor] {
 	return func(yield func(Neighbor) bool) {
 		for _, p := range o.linked {
-			if (p.roles != 0 || p.inView) && !yield(Neighbor{p.id, o.shown(p, at), p.roles, p.inView, p.meta, p.conn.link}) {
+			if !p.isNeighbor() {
+				continue
+			}
+			n := Neighbor{
+				ID: p.id, Motion: o.shown(p, at), Roles: p.roles, InView: p.inView, Meta: p.meta, Link: p.conn.link,
+				Age: max(at-p.heard, 0), Backlog: p.outbox.backlog,
+			}
+			if !yield(n) {
 				return
 			}
 		}
@@ -73,18 +88,6 @@ func (o *Overlay) describe(kind EventKind, p *peer) {
 	o.driver.Event(e)
 }
 
-func (o *Overlay) show(p *peer) {
-	p.inView, p.game.following = true, false
-	o.describe(Enter, p)
-}
-
-func (o *Overlay) hide(p *peer) {
-	if p.inView {
-		p.inView = false
-		o.driver.Event(o.event(Leave, p))
-	}
-}
-
 // SetMeta tells all neighbours, present and future, of the player's encoded metadata. It keeps the slice.
 func (o *Overlay) SetMeta(now time.Duration, meta []byte) {
 	if bytes.Equal(meta, o.meta) {
@@ -93,18 +96,23 @@ func (o *Overlay) SetMeta(now time.Duration, meta []byte) {
 	o.now, o.meta = now, meta
 	for _, p := range o.linked {
 		if p.conn.helloSent {
-			o.out.Parts |= wire.HasMeta
-			o.out.Meta = meta
-			o.send(p, true)
+			o.sendMeta(p)
 		}
 	}
 }
 
+func (o *Overlay) sendMeta(p *peer) {
+	o.out.Parts |= wire.HasMeta
+	o.out.Meta = o.meta
+	o.send(p, true)
+}
+
 func (o *Overlay) receiveMeta(p *peer, meta []byte) {
+	before := p.meta
 	if p.meta = wire.DecodeMeta(meta); p.meta == nil {
 		p.meta = map[string]string{}
 	}
-	if p.inView {
+	if p.inView && !maps.Equal(p.meta, before) {
 		o.describe(Move, p)
 	}
 }

@@ -83,7 +83,7 @@ func TestEventsStayInOrderWhenDatagramsOvertakeStreamsAndHearsayIsStale(t *testi
 	}
 }
 
-func TestAMessageFromOutsideTheAoIComesBetweenEnterAndLeave(t *testing.T) {
+func TestAMessageFromOutsideTheAoIIsMarkedFar(t *testing.T) {
 	m := newMesh(t, Adaptive)
 	a, b := m.add(10, 10), m.add(900, 900)
 	if err := b.Send(b.clock(), a.id(), []byte("psst"), true); err != nil {
@@ -93,7 +93,7 @@ func TestAMessageFromOutsideTheAoIComesBetweenEnterAndLeave(t *testing.T) {
 		t.Errorf("a broadcast went to %d players outside the AoI", copies)
 	}
 	m.run(5 * time.Second)
-	if story := a.story(b); story != "EmL" {
+	if story := a.story(b); story != "m" || !a.events[0].Far {
 		t.Errorf("saw %q", story)
 	}
 }

@@ -34,7 +34,7 @@ func TestEveryRowOfTheSecurityPageNamesTestsThatExist(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	exists := testsUnder(t, os.DirFS(".."))
+	exists := testsUnder(t, os.DirFS("../.."))
 	testName := regexp.MustCompile("`((?:Test|Fuzz)\\w+)`")
 	bodies := regexp.MustCompile(`(?m)^\|-.*\n((?:\|.*\n)+)`).FindAllStringSubmatch(string(page), -1)
 	if len(bodies) == 0 {

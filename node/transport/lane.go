@@ -1,18 +1,14 @@
 package transport
 
-import (
-	"sync"
-	"time"
-)
+import "sync"
 
 // lane queues frames for one path's stream. It has a goroutine only while it has something to write.
 type lane struct {
-	mu      *sync.Mutex // the outbox's; the methods want it held, but for settle
+	mu      *sync.Mutex // the outbox's; the methods want it held
 	path    path
 	queue   []byte
 	writing bool
 	ending  bool // close the stream once the queue is empty
-	wroteAt time.Time
 }
 
 func (n *lane) push(kind frameKind, body []byte) { n.queue = appendFrame(n.queue, kind, body) }
@@ -40,29 +36,6 @@ func (n *lane) write() {
 			_ = n.path.CloseWrite()
 		}
 		n.mu.Lock()
-		n.wroteAt = time.Now()
 	}
 	n.queue, n.writing = nil, false
-}
-
-// settle waits until what this end wrote has very likely arrived. QUIC does not say when it has, and
-// closing a connection discards the rest.
-func (n *lane) settle() {
-	grace := 3*n.path.stats().SmoothedRTT + 100*time.Millisecond
-	for end := time.Now().Add(closeTimeout); time.Now().Before(end); {
-		n.mu.Lock()
-		wait := grace - time.Since(n.wroteAt)
-		if n.writing {
-			wait = grace
-		}
-		n.mu.Unlock()
-		if wait <= 0 {
-			return
-		}
-		select {
-		case <-n.path.gone():
-			return
-		case <-time.After(min(wait, time.Until(end))):
-		}
-	}
 }

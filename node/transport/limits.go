@@ -39,13 +39,14 @@ const (
 	datagramBurst        = 1000
 	streamBytesPerSecond = 4 << 20
 	streamBurst          = 4 << 20
-	// minStreamCharge makes the byte limit a limit of 2,048 messages a second too.
-	minStreamCharge = 2 << 10
+	// minStreamCharge makes the byte limit a limit of 4,096 messages a second too.
+	minStreamCharge = 1 << 10
 )
 
 // What one link may hold back for sending.
 const (
 	maxQueuedDatagrams = 128
+	urgentDatagrams    = 16 // of those, for which TakesDatagram leaves room
 	maxQueuedBytes     = 2 << 20
 	closeTimeout       = 2 * time.Second
 )

@@ -72,6 +72,9 @@ func (l *Link) Quality() (minRTT time.Duration, lostPackets uint64) {
 	return stats.MinRTT, stats.PacketsLost + (l.probes.Load()+1)/2
 }
 
+// Received counts what has come from the peer, acknowledgements included. Only a change in it means anything.
+func (l *Link) Received() uint64 { return l.path().stats().PacketsReceived }
+
 // countProbe notes that QUIC has missed an acknowledgement from a peer. It then sends two probes, but
 // leaves the packet out of its count of losses, and a lone lost datagram would go unnoticed.
 func (t *Transport) countProbe(to netip.AddrPort) {

@@ -51,31 +51,26 @@ func TestLongestMessagesArriveWholeOverASmallMTUAndLongerOnesAreRefused(t *testi
 }
 
 func TestCloseDeliversQueuedMessagesInOrderDespiteLoss(t *testing.T) {
-	for _, bothClose := range []bool{false, true} {
-		onFakeNet(t, func(t *testing.T, n *fakeNet) {
-			a, b, ab, ba := linkedPair(t, n)
-			sent := 0
-			n.setRoute(func(*packet) bool { sent++; return sent != 2 && sent != 9 })
-			for i := range 40 {
-				ab.Send(bytes.Repeat([]byte{byte(i)}, 500), true)
+	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+		a, b, ab, _ := linkedPair(t, n)
+		sent := 0
+		n.setRoute(func(*packet) bool { sent++; return sent != 2 && sent != 9 })
+		for i := range 40 {
+			ab.Send(bytes.Repeat([]byte{byte(i)}, 500), true)
+		}
+		ab.Close()
+		if err := next(t, b.downs); err != nil || len(b.messages) != 40 {
+			t.Fatalf("the link ended with %v after %d of 40 messages", err, len(b.messages))
+		}
+		for i := range 40 {
+			if got := next(t, b.messages).data[0]; int(got) != i {
+				t.Fatalf("message %d came in place %d", got, i)
 			}
-			ab.Close()
-			if bothClose {
-				ba.Close()
-			}
-			if err := next(t, b.downs); err != nil || len(b.messages) != 40 {
-				t.Fatalf("the link ended with %v after %d of 40 messages", err, len(b.messages))
-			}
-			for i := range 40 {
-				if got := next(t, b.messages).data[0]; int(got) != i {
-					t.Fatalf("message %d came in place %d", got, i)
-				}
-			}
-			if err := next(t, a.downs); err != nil || ab.Send([]byte{1}, true) {
-				t.Errorf("the closer ended with %v, or still sends", err)
-			}
-		})
-	}
+		}
+		if err := next(t, a.downs); err != nil || ab.Send([]byte{1}, true) {
+			t.Errorf("the closer ended with %v, or still sends", err)
+		}
+	})
 }
 
 func TestADatagramThatOvertakesTheHelloWaitsForLinkUp(t *testing.T) {

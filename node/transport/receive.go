@@ -53,7 +53,7 @@ func (l *Link) run(up chan<- struct{}) {
 	}
 
 	err := l.receive()
-	last := l.out.seal()
+	l.out.seal()
 	l.mu.Lock()
 	if err = cmp.Or(l.failure, err); errors.Is(err, io.EOF) {
 		err = nil
@@ -65,9 +65,7 @@ func (l *Link) run(up chan<- struct{}) {
 	t.mu.Unlock()
 	t.handler.LinkDown(l, err)
 
-	if err == nil {
-		last.settle()
-	}
+	// At the end of the peer's stream, this tells it that all has been read.
 	l.abort(codeFor(err))
 	close(l.finished)
 }

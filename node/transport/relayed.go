@@ -54,10 +54,10 @@ func (p *relayedPath) abort(code closeCode) {
 	})
 }
 
-// stats takes the relay to be half way. The stream hides loss.
+// stats takes the relay to be half way. The stream hides loss and acknowledgements.
 func (p *relayedPath) stats() quic.ConnectionStats {
 	leg := p.via.path.stats()
-	return quic.ConnectionStats{MinRTT: 2 * leg.MinRTT, SmoothedRTT: 2 * leg.SmoothedRTT}
+	return quic.ConnectionStats{MinRTT: 2 * leg.MinRTT}
 }
 
 func (p *relayedPath) nextFrame() (frameKind, []byte, error) {

@@ -20,6 +20,7 @@ type outbox struct {
 	held      bool // the hello is waiting for a first message to go with
 	stream    *lane
 	datagrams [][]byte
+	unsent    unsentDatagrams
 	sending   bool        // a goroutine is sending the datagrams
 	closing   bool        // no more messages are taken
 	deadline  *time.Timer // bounds closing
@@ -45,6 +46,7 @@ func (l *Link) Send(msg []byte, reliable bool) bool {
 		o.stream.push(frameUnreliable, msg)
 	case !reliable && !relayed && len(o.datagrams) < maxQueuedDatagrams:
 		o.datagrams = append(o.datagrams, bytes.Clone(msg))
+		o.unsent.bytes += uint64(len(msg))
 	default:
 		l.transport.drops.add(DropSendQueue)
 		if reliable {
@@ -57,8 +59,31 @@ func (l *Link) Send(msg []byte, reliable bool) bool {
 	return true
 }
 
-// Close ends the link once queued reliable messages are delivered, or after two seconds. Messages
-// that were on their way may still arrive before LinkDown.
+// TakesDatagram reports whether an unreliable message would leave within about a round trip, and counts a drop if
+// not. Datagrams leave in order, so a caller that asks before the less urgent ones keeps the way clear for the rest.
+func (l *Link) TakesDatagram(size int) bool {
+	stats := l.path().stats()
+	o := &l.out
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	takes := len(o.stream.queue) < maxUnreliableBacklog/2
+	if !l.Relayed() {
+		takes = o.unsent.allows(size, stats) && len(o.datagrams) < maxQueuedDatagrams-urgentDatagrams
+	}
+	if !takes {
+		l.transport.drops.add(DropSendQueue)
+	}
+	return takes
+}
+
+// Abort ends the link at once. Unlike a crash, it tells the peer.
+func (l *Link) Abort() {
+	l.out.seal()
+	go l.abort(codeDone)
+}
+
+// Close ends the stream after what is queued. The peer ends the link when it has read that far, or has closed it
+// too; closeTimeout bounds the wait. Messages that were on their way may still arrive before LinkDown.
 func (l *Link) Close() {
 	o := &l.out
 	o.mu.Lock()
@@ -116,13 +141,12 @@ func (o *outbox) sendDatagrams(conn *quic.Conn) {
 	o.sending = false
 }
 
-// seal takes no more messages, and returns the last lane.
-func (o *outbox) seal() *lane {
+// seal takes no more messages.
+func (o *outbox) seal() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.closing = true
 	if o.deadline != nil {
 		o.deadline.Stop()
 	}
-	return o.stream
 }

@@ -1,25 +1,54 @@
 package wire
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"time"
+)
 
-// Game is a payload of the application.
+// GameFlags say what a Game is part of.
+type GameFlags uint8
+
+const (
+	// Broadcast marks a message for whoever has the sender in view. Any other is for the receiver alone.
+	Broadcast GameFlags = 1 << iota
+	// Continued marks a piece that is not the first of its message, and More one that is not the last.
+	Continued
+	More
+	// Paced marks a piece that took a turn on the sender's uplink. The next one waits for its receipt.
+	Paced
+
+	gameFlagBits = iota
+)
+
+// MaxWaited is the longest wait that a piece can report.
+const MaxWaited = time.Hour
+
+// Game is an unreliable message of the application, or one piece of a reliable one.
 type Game struct {
-	// Seq counts the session's reliable or unreliable messages, each on their own, and wraps.
-	Seq uint16
-	// Resumed says that the receiver was out of the sender's AoI for some reliable broadcasts before this one.
-	Resumed bool
-	Data    []byte
+	// Seq counts the session's pieces or its unreliable messages, each on their own, and wraps.
+	Seq   uint16
+	Flags GameFlags
+	// Waited is how long a paced piece was queued at the sender, to the millisecond.
+	Waited time.Duration
+	Data   []byte
 }
 
+// Has reports whether a flag is set.
+func (f GameFlags) Has(flag GameFlags) bool { return f&flag != 0 }
+
 func (g *Game) append(b []byte) []byte {
-	head := uint64(g.Seq) << 1
-	if g.Resumed {
-		head |= 1
+	b = binary.AppendUvarint(b, uint64(g.Seq)<<gameFlagBits|uint64(g.Flags))
+	if g.Flags.Has(Paced) {
+		b = binary.AppendUvarint(b, uint64(min(g.Waited, MaxWaited).Milliseconds()))
 	}
-	return appendBytes(binary.AppendUvarint(b, head), g.Data)
+	return appendBytes(b, g.Data)
 }
 
 func (g *Game) parse(r *reader) {
-	head := r.uvarint(1<<17 - 1)
-	*g = Game{Seq: uint16(head >> 1), Resumed: head&1 == 1, Data: r.bytes(MaxReliable)}
+	head := r.uvarint(1<<(16+gameFlagBits) - 1)
+	*g = Game{Seq: uint16(head >> gameFlagBits), Flags: GameFlags(head % (1 << gameFlagBits))}
+	if g.Flags.Has(Paced) {
+		g.Waited = time.Duration(r.uvarint(uint64(MaxWaited.Milliseconds()))) * time.Millisecond
+	}
+	g.Data = r.bytes(MaxPiece)
 }

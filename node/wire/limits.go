@@ -2,15 +2,16 @@
 package wire
 
 // Version changes whenever two releases could misread each other. Peers compare it when they link.
-const Version = 1
+const Version = 2
 
 const (
 	// MaxDatagram is the longest message that fits one QUIC datagram in a 1,200 B packet.
 	MaxDatagram = 1150
 	// MaxUnreliable is the longest game payload that fits a datagram beside a position update.
 	MaxUnreliable = 1100
-	// MaxReliable is the longest game payload on a stream.
+	// MaxReliable is the longest reliable game payload. It travels in pieces of up to MaxPiece, which fit a packet.
 	MaxReliable = 64 << 10
+	MaxPiece    = MaxUnreliable
 	// MaxMessage is the longest message on a stream.
 	MaxMessage = MaxReliable + 1024
 	// MaxMeta is the longest description that a player can give of itself.

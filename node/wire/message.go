@@ -15,6 +15,7 @@ const (
 	HasOffers
 	HasContacts
 	HasGame
+	HasReceipt
 	HasSeek
 	HasAck
 	HasHello
@@ -28,7 +29,7 @@ const (
 )
 
 // PartNames names each part of a player's message, indexed by its bit.
-var PartNames = [...]string{"update", "query", "offers", "contacts", "game", "seek", "ack", "hello", "meta", "answer", "bye"}
+var PartNames = [...]string{"update", "query", "offers", "contacts", "game", "receipt", "seek", "ack", "hello", "meta", "answer", "bye"}
 
 // Sizes counts bytes per part, indexed like PartNames. The set of parts counts toward the first.
 type Sizes [len(PartNames)]uint64
@@ -44,7 +45,9 @@ type Message struct {
 	// Contacts are players anywhere in the world, for routing and for finding islands.
 	Contacts []Entry
 	Game     Game
-	Seek     Seek
+	// Receipt is the number of the next piece that the sender expects.
+	Receipt uint16
+	Seek    Seek
 	// Ack is the nonce of a Seek that the sender has taken over.
 	Ack    uint32
 	Hello  Hello
@@ -72,6 +75,8 @@ func (m *Message) Append(b []byte, sizes *Sizes) []byte {
 			b = appendEntries(b, m.Contacts)
 		case HasGame:
 			b = m.Game.append(b)
+		case HasReceipt:
+			b = binary.BigEndian.AppendUint16(b, m.Receipt)
 		case HasSeek:
 			b = m.Seek.append(b)
 		case HasAck:
@@ -109,6 +114,8 @@ func (m *Message) Parse(b []byte) error {
 			m.Contacts = parseEntries(&r, m.Contacts)
 		case HasGame:
 			m.Game.parse(&r)
+		case HasReceipt:
+			m.Receipt = r.uint16()
 		case HasSeek:
 			m.Seek.parse(&r)
 		case HasAck:
@@ -120,13 +127,13 @@ func (m *Message) Parse(b []byte) error {
 		case HasAnswer:
 			m.Answer = Answer{Nonce: r.uint32(), Hops: r.uint8()}
 		case HasBye:
-			m.Bye = Bye(r.upTo(uint8(ByeFull)))
+			m.Bye = Bye(r.upTo(uint8(ByeRefused)))
 		}
 	}
 	return r.finish()
 }
 
-// Bye says why the sender is about to close a link that the receiver may still want.
+// Bye is about the end of a session.
 type Bye uint8
 
 const (
@@ -134,4 +141,8 @@ const (
 	ByeLeaving Bye = iota
 	// ByeFull means that the sender has no room for the receiver.
 	ByeFull
+	// ByeIdle asks the receiver to close the link, unless it has a use for it.
+	ByeIdle
+	// ByeRefused answers that it has.
+	ByeRefused
 )

@@ -19,10 +19,10 @@ var (
 func fullMessage() *Message {
 	m := &Message{
 		Parts:  overlayParts,
-		Update: Update{State{someMotion, Unlimited}, WantsAoI | Probe, 65535},
+		Update: Update{State{someMotion, Unlimited}, WantsAoI | Probe, 65535, 3},
 		Query:  Query{Binding: [4]float64{0, 64, 96, math.Inf(1)}},
 		Offers: []Entry{someEntry, someEntry}, Contacts: []Entry{someEntry},
-		Game: Game{Seq: 300, Resumed: true, Data: []byte("hello")},
+		Game: Game{Seq: 300, Flags: Paced | More, Waited: 3 * time.Second, Data: []byte("hello")}, Receipt: 77,
 		Seek: Seek{Nonce: 7, Origin: someEntry, Hops: 3, Goal: GoalQuadrant + 3, Wary: true, Avoid: 8},
 		Ack:  9, Hello: Hello{Session: 1, Serial: 2, World: 1000.1, AoI: 50}, Meta: []byte{1, 'a', 0},
 		Answer: Answer{Nonce: 5, Hops: 6}, Bye: ByeFull,
@@ -66,7 +66,7 @@ func TestImpossiblePositionsAreMalformed(t *testing.T) {
 }
 
 func TestLargestUnreliablePayloadFitsADatagram(t *testing.T) {
-	m := Message{Parts: HasUpdate | HasGame, Update: Update{State: someEntry.State}, Game: Game{math.MaxUint16, true, make([]byte, MaxUnreliable)}}
+	m := Message{Parts: HasUpdate | HasGame | HasReceipt, Update: Update{State: someEntry.State}, Game: Game{math.MaxUint16, Broadcast, 0, make([]byte, MaxUnreliable)}}
 	if n := len(m.Append(nil, new(Sizes))); n > MaxDatagram {
 		t.Errorf("it takes %d bytes of %d", n, MaxDatagram)
 	}

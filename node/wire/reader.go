@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"math/bits"
 )
 
 // ErrMalformed is the error for any input that is not a valid message.
@@ -79,12 +80,13 @@ func appendLength(b []byte, v float64) []byte {
 
 func (r *reader) length() float64 { return r.checkLength(float64(math.Float32frombits(r.uint32()))) }
 
+// appendExactLength reverses the bytes, since a round number ends in zeros, which a varint then leaves out.
 func appendExactLength(b []byte, v float64) []byte {
-	return binary.BigEndian.AppendUint64(b, math.Float64bits(v))
+	return binary.AppendUvarint(b, bits.ReverseBytes64(math.Float64bits(v)))
 }
 
 func (r *reader) exactLength() float64 {
-	return r.checkLength(math.Float64frombits(binary.BigEndian.Uint64(r.fixed(8))))
+	return r.checkLength(math.Float64frombits(bits.ReverseBytes64(r.uvarint(math.MaxUint64))))
 }
 
 func (r *reader) checkLength(v float64) float64 {

@@ -45,15 +45,18 @@ type Update struct {
 	Flags Flags
 	// Stamp is the sender's monotonic clock in milliseconds. It wraps.
 	Stamp uint16
+	// Meeting counts the times that the receiver has entered or left the sender's view in this session. It wraps.
+	Meeting uint8
 }
 
 func (u *Update) append(b []byte) []byte {
-	return binary.BigEndian.AppendUint16(u.appendWith(b, u.Flags), u.Stamp)
+	return append(binary.BigEndian.AppendUint16(u.appendWith(b, u.Flags), u.Stamp), u.Meeting)
 }
 
 func (u *Update) parse(r *reader) {
 	u.Flags = u.parseWith(r)
 	u.Stamp = r.uint16()
+	u.Meeting = r.uint8()
 }
 
 // speedUnit is the resolution of velocities, in metres per second.

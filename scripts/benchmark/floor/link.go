@@ -80,6 +80,12 @@ func (l *link) Addr() wire.Addr                  { return l.remote.addr[:] }
 func (l *link) Dialed() bool                     { return l.dialed }
 func (l *link) Quality() (time.Duration, uint64) { return 2 * l.delay, 0 }
 
+// Plain UDP has no queue of its own, and no acknowledgements.
+func (l *link) TakesDatagram(int) bool { return true }
+func (l *link) Relayed() bool          { return false }
+func (l *link) Received() uint64       { return 0 }
+func (l *link) Abort()                 { l.Close() }
+
 func (l *link) AppendShareable(dst []byte, addr wire.Addr) []byte { return append(dst, addr...) }
 
 func (l *link) Send(msg []byte, reliable bool) bool {

@@ -1,0 +1,84 @@
+package node
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"go.uber.org/zap"
+)
+
+// MaxCloseTime is the longest that Close waits for reliable messages that are still getting through.
+const MaxCloseTime = 30 * time.Second
+
+// ErrUndelivered is the error of a Close that gave up reliable messages.
+var ErrUndelivered = errors.New("reliable messages may not have arrived")
+
+// Close stops the player, delivers the reliable messages that are on their way, and leaves the world. It gives up on
+// a neighbour that takes nothing for 5 s, and on all after MaxCloseTime, and then returns ErrUndelivered.
+func (n *Node) Close() error {
+	before, running := n.leave()
+	if !running {
+		return nil
+	}
+	select {
+	case <-n.ctx.Done():
+	case <-time.After(MaxCloseTime):
+	}
+	var err error
+	if copies := n.abandon() - before; copies > 0 {
+		err = fmt.Errorf("%w: %d had no receipt", ErrUndelivered, copies)
+	}
+	n.freed.Do(func() {
+		n.saveContacts()
+		err = errors.Join(err, n.transport.Close(), n.free())
+	})
+	return err
+}
+
+// leave returns how many messages had been given up before, and whether the node was still running.
+func (n *Node) leave() (undelivered uint64, running bool) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.closed {
+		return 0, false
+	}
+	n.closed = true
+	undelivered = n.overlay.Stats().Undelivered
+	n.overlay.Leave(n.clock.now())
+	n.notice()
+	return undelivered, true
+}
+
+// abandon stops waiting for receipts, and returns how many messages have been given up in all.
+func (n *Node) abandon() uint64 {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.overlay.Abandon(n.clock.now())
+	n.halt()
+	return n.overlay.Stats().Undelivered
+}
+
+// Kill stops the node without a word to anybody, as a crash would. It also cuts a Close short.
+func (n *Node) Kill() {
+	n.mu.Lock()
+	n.halt()
+	n.mu.Unlock()
+	n.freed.Do(func() {
+		n.transport.Kill()
+		if err := n.free(); err != nil {
+			n.log.Warn("cannot release the identity file", zap.Error(err))
+		}
+	})
+}
+
+func (n *Node) free() error {
+	n.tasks.Wait()
+	return n.releaseKey()
+}
+
+func (n *Node) halt() {
+	n.closed = true
+	n.stopped = true
+	n.stop()
+}

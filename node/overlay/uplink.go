@@ -1,0 +1,128 @@
+package overlay
+
+import (
+	"slices"
+	"time"
+
+	"github.com/quon/quon/node/wire"
+)
+
+const (
+	// minPiece bounds the share of headers on a slow uplink.
+	minPiece = 256
+	// The uplink's window starts at what the slowest line's queue takes. The largest carries 100 Mbit/s across the world.
+	minUplinkWindow   = 2 * (minPiece + pieceOverhead)
+	firstUplinkWindow = 4 * fullPiece
+	maxUplinkWindow   = 4 << 20
+	// restartWindow bounds the burst after a pause, when no receipts spread the pieces out. The longest message fits.
+	restartWindow = 64 * fullPiece
+	delaysKept    = 4
+	// Small messages may skip the queue at a rate of one window in unpacedTime.
+	unpacedTime = 250 * time.Millisecond
+	// receiptSlack, with two round trips, is how long a paced piece may wait for its receipt.
+	receiptSlack = 300 * time.Millisecond
+)
+
+// uplink shares one window among the outboxes. QUIC limits each link on its own, so a broadcast would otherwise
+// flood a slow uplink, and the positions and heartbeats of every link would be lost with it.
+type uplink struct {
+	window window
+	// waiting holds the peers with paced pieces, sent or not.
+	waiting []*peer
+	turns   uint64
+	// delays holds how much longer than a round trip the last receipts took.
+	delays    []time.Duration
+	overrunTo time.Duration
+	// unpaced is the bytes that skipped the queue, as they had drained at the time drained.
+	unpaced float64
+	drained time.Duration
+}
+
+func newUplink() uplink {
+	return uplink{window: window{size: firstUplinkWindow, least: minUplinkWindow, most: maxUplinkWindow}}
+}
+
+// skipsQueue reports whether a packet of so many bytes may go unpaced, and counts it if so.
+func (u *uplink) skipsQueue(now time.Duration, bytes int) bool {
+	size := float64(u.window.size)
+	u.unpaced = max(u.unpaced-size*float64(now-u.drained)/float64(unpacedTime), 0)
+	u.drained = now
+	if u.unpaced+float64(bytes) > size {
+		return false
+	}
+	u.unpaced += float64(bytes)
+	return true
+}
+
+// pieceSize shrinks with the window. A full packet takes a slow line so long that QUIC would send it twice.
+func (u *uplink) pieceSize() int { return min(max(u.window.size/4, minPiece), wire.MaxPiece) }
+
+// adapt takes a receipt for some of the bytes that were in flight. One late receipt may mean only a loss, or a slow
+// peer, but a queue at the uplink delays them all.
+func (u *uplink) adapt(now time.Duration, received, inFlight int, rtt, took time.Duration) {
+	if len(u.delays) == delaysKept {
+		u.delays = slices.Delete(u.delays, 0, 1)
+	}
+	u.delays = append(u.delays, max(took-rtt, 0))
+	delay := slices.Min(u.delays)
+	if delay > receiptSlack {
+		u.overrunTo = now + FailureTimeout
+	}
+	u.window.adapt(received, inFlight, rtt, delay)
+}
+
+// overrun reports whether the uplink has lately lost much of what it was given, as when its rate falls at a stroke.
+// A stalled link is then not the peer's fault, and QUIC's resending takes all the room that there is.
+func (u *uplink) overrun(now time.Duration) bool { return now < u.overrunTo }
+
+func (u *uplink) enqueue(p *peer) {
+	if len(u.waiting) == 0 && u.window.size > restartWindow {
+		u.window.size = restartWindow
+		u.window.foundQueue = false
+	}
+	if !slices.Contains(u.waiting, p) {
+		u.waiting = append(u.waiting, p)
+	}
+}
+
+// noteStalls takes the bytes of a link that has stalled out of the window, which they may have overrun. They then no
+// longer count against it, so a peer that takes nothing holds up nobody else.
+func (u *uplink) noteStalls(now time.Duration) {
+	for _, p := range u.waiting {
+		if b := &p.outbox; !b.stalled && b.inFlight > 0 && now-b.pacedAwaited > 2*p.rtt+receiptSlack {
+			b.stalled = true
+			u.window.resize(-b.inFlight)
+		}
+	}
+}
+
+func (u *uplink) inFlight() (bytes int) {
+	for _, p := range u.waiting {
+		if !p.outbox.stalled {
+			bytes += p.outbox.inFlight
+		}
+	}
+	return bytes
+}
+
+// next returns the peer whose turn it is, or nil if the window is full or nothing waits. The one with the least on
+// its way goes first, so a slow peer cannot gather the window to itself.
+func (u *uplink) next() *peer {
+	u.waiting = slices.DeleteFunc(u.waiting, func(p *peer) bool { return p.outbox.inFlight == 0 && !p.outbox.hasUnsent() })
+	var best *peer
+	for _, p := range u.waiting {
+		b := &p.outbox
+		if !b.hasRoom(u.pieceSize()) || !p.conn.helloReceived {
+			continue
+		}
+		if best == nil || b.inFlight < best.outbox.inFlight || b.inFlight == best.outbox.inFlight && b.turn < best.outbox.turn {
+			best = p
+		}
+	}
+	if best == nil || u.inFlight()+best.outbox.nextCost(u.pieceSize()) > u.window.size {
+		return nil
+	}
+	u.turns++
+	best.outbox.turn = u.turns
+	return best
+}
