@@ -28,7 +28,7 @@ func TestMessagesSurviveCrossedDials(t *testing.T) {
 				var greet sync.Once
 				p.onEvent(func(e node.Event) {
 					greet.Do(func() {
-						for number := range 3 {
+						for number := range 8 {
 							if err := p.Send(e.Peer, numbered(number, node.MaxReliable), node.Reliable); err != nil {
 								t.Error(err)
 							}
@@ -40,12 +40,12 @@ func TestMessagesSurviveCrossedDials(t *testing.T) {
 			}
 			a, b := players[0], players[1]
 			w.until(10*time.Second, "meeting", func() bool { return a.sees(b) && b.sees(a) })
-			for number := 3; number < 23; number++ {
+			for number := 8; number < 23; number++ {
 				pass(time.Second)
 				a.send(b, number, 100)
 				b.send(a, number, 100)
 			}
-			pass(time.Second)
+			pass(15 * time.Second)
 			for i, p := range players {
 				if got := p.received(players[1-i]); !slices.Equal(got, upTo(23)) || p.Stats().Transport.DirectLinks != 1 {
 					t.Errorf("dials %v apart: got %v over %d links", gap, got, p.Stats().Transport.DirectLinks)
@@ -243,16 +243,17 @@ func TestAMessageSentAsAnUnusedLinkClosesArrives(t *testing.T) {
 
 func TestAFloodOfUnreliableMessagesDoesNotSilenceLaterOnes(t *testing.T) {
 	near(t, func(t *testing.T, _ *world, a, b *player) {
-		for number := range 40001 {
-			if number == 40000 {
-				pass(time.Second)
+		a.cut(500 * time.Millisecond)
+		for number := range 60001 {
+			if number == 60000 {
+				pass(2 * time.Second)
 			}
 			if err := a.Send(b.ID(), numbered(number, 16), node.Unreliable); err != nil {
 				t.Fatal(err)
 			}
 		}
 		pass(time.Second)
-		if got := b.received(a); !slices.Contains(got, 40000) {
+		if got := b.received(a); !slices.Contains(got, 60000) {
 			t.Errorf("%d arrived, but not the one after the flood", len(got))
 		}
 	})

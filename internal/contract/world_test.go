@@ -140,6 +140,7 @@ func (w *world) launch(at node.Point, line access, through ...int) *player {
 	w.players = append(w.players, p)
 	w.mu.Unlock()
 	config := node.Config{Listen: "127.0.0.1:0", WrapConn: w.net.At(address(p.index)), World: 1000, AoI: aoi, Position: &at}
+	config.JoinDelay = 100 * time.Millisecond // so that players who start together are all listening
 	for _, index := range through {
 		config.Join = append(config.Join, address(index))
 	}

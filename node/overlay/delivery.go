@@ -77,7 +77,7 @@ func (o *Overlay) receiveReceipt(p *peer, next uint16) {
 		if p.conn.link.Relayed() {
 			rtt = p.outbox.quickest // the link knows only the way to the relay
 		}
-		o.uplink.adapt(o.now, paced, inFlight, rtt, took)
+		o.uplink.adapt(o.now, paced, inFlight, rtt, took-p.queueing) // the way back is not this uplink
 		o.sendPaced()
 	}
 	// The receipt for an unpaced piece may only have been lost, so it takes a later one to show a gap.

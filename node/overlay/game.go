@@ -23,16 +23,16 @@ const (
 	// Its own backlog grows instead, and at dropBacklog it is dropped.
 	maxLag      = 30 * time.Second
 	dropBacklog = 4 * MaxBacklog
-	// maxWithheld is how many unreliable messages in a row can be reported as missed before their numbers wrap.
-	maxWithheld = 1 << 14
+	// surelyLater is the gap in sending times that shows which of two messages is newer, even if their numbers wrapped.
+	surelyLater = time.Second
 )
 
 // datagrams numbers a session's unreliable messages.
 type datagrams struct {
 	// sent is the number of the next one out, and next that of the next one in.
 	sent, next uint16
-	// withheld counts those that were not sent since the last that was.
-	withheld uint16
+	// lastSent is when the last one in was sent.
+	lastSent time.Duration
 }
 
 func checkSize(data []byte, reliable bool) error {
@@ -144,18 +144,15 @@ func (o *Overlay) Send(now time.Duration, to wire.ID, data []byte, reliable bool
 // sendUnreliably reports whether the message went out. One that did not still takes a number, so that the receiver
 // counts it as missed.
 func (o *Overlay) sendUnreliably(p *peer, data []byte, flags wire.GameFlags) bool {
-	d := &p.datagrams
+	seq := p.datagrams.sent
+	p.datagrams.sent++
 	affordable := o.crowd.affords(p.dist / o.aoi)
 	if !affordable {
 		o.stats.OverBudget++
 	}
 	if !affordable || !p.conn.helloReceived || !p.conn.link.TakesDatagram(len(data)) {
-		d.withheld = min(d.withheld+1, maxWithheld)
 		return false
 	}
-	seq := d.sent + d.withheld
-	d.sent = seq + 1
-	d.withheld = 0
 	return o.sendGame(p, wire.Game{Seq: seq, Flags: flags, Data: data}, false)
 }
 
@@ -166,11 +163,15 @@ func (o *Overlay) sendGame(p *peer, game wire.Game, reliable bool) bool {
 }
 
 func (o *Overlay) receiveUnreliable(p *peer, g *wire.Game, latency time.Duration) {
-	// One that was overtaken has been counted as missed already, and is stale: it is dropped.
-	if missed := int16(g.Seq - p.datagrams.next); missed >= 0 {
-		p.datagrams.next = g.Seq + 1
-		o.deliver(p, g.Flags, Event{Data: g.Data, Latency: latency, Missed: int(missed)})
+	d := &p.datagrams
+	missed := g.Seq - d.next
+	sent := o.now - latency
+	if int16(missed) < 0 && sent < d.lastSent+surelyLater {
+		return // it was overtaken, and has been counted as missed
 	}
+	d.next = g.Seq + 1
+	d.lastSent = sent
+	o.deliver(p, g.Flags, Event{Data: g.Data, Latency: latency, Missed: int(missed)})
 }
 
 // deliver completes a message's event and hands it over. A broadcast belongs to the meeting in which it was sent.
