@@ -2,23 +2,13 @@ package overlay
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/quon/quon/node/wire"
 )
 
-// The errors of Send and Broadcast.
-var (
-	ErrNotNeighbor = errors.New("not a neighbour")
-	ErrTooLarge    = errors.New("message too large")
-	ErrBacklog     = errors.New("too much is still on its way")
-)
-
 const (
-	// MaxBacklog is the most that may await one neighbour's receipt, in bytes.
-	MaxBacklog = 2 << 20
 	// A neighbour that takes nothing, or is maxLag behind, does not hold up a broadcast that another has room for.
 	// Its own backlog grows instead, and at dropBacklog it is dropped.
 	maxLag      = 30 * time.Second

@@ -5,14 +5,6 @@ import (
 	"slices"
 )
 
-// These events are about the player itself, and name no peer. They alternate, and Isolated comes first.
-const (
-	// Isolated says that a player that has joined has lost its last neighbour.
-	Isolated EventKind = 6
-	// Connected says that an isolated player has a neighbour again.
-	Connected EventKind = 7
-)
-
 var (
 	errLastFellSilent = errors.New("the last neighbour fell silent: it has crashed, or the network is down")
 	errLastLeft       = errors.New("the last neighbour left or closed its link")

@@ -7,36 +7,12 @@ import (
 	"github.com/quon/quon/node/wire"
 )
 
-// Link is an authenticated connection to one player. No method may block, or call the overlay.
-type Link interface {
-	Peer() wire.ID
-	// Addr says how third parties reach the peer.
-	Addr() wire.Addr
-	// Dialed reports whether this end opened the link.
-	Dialed() bool
-	// Send copies a message, and reports false if it had to drop it.
-	Send(msg []byte, reliable bool) bool
-	// TakesDatagram reports whether one more of the application's would leave soon enough not to delay a position.
-	TakesDatagram(size int) bool
-	// Received counts the packets that have come, acknowledgements included.
-	Received() uint64
-	// Relayed reports whether the link runs through another player.
-	Relayed() bool
-	// Quality gives the lowest round-trip time so far and the count of packets lost.
-	Quality() (minRTT time.Duration, lostPackets uint64)
-	// AppendShareable appends as much of a third party's address as the peer may be told.
-	AppendShareable(dst []byte, addr wire.Addr) []byte
-	// Close ends the link once reliable messages are delivered.
-	Close()
-	// Abort ends the link at once, and tells the peer. Close may follow it.
-	Abort()
-}
-
 const maxDuplicates = 4
 
 // Conn is the overlay's handle on a Link.
 type Conn struct {
-	link Link
+	overlay *Overlay
+	link    Link
 	// peer is nil once the overlay is done with the link.
 	peer *peer
 	// serial is the dialler's number for the link, once its hello is known.
@@ -48,7 +24,7 @@ type Conn struct {
 func (o *Overlay) LinkUp(now time.Duration, link Link) *Conn {
 	o.now = now
 	o.serial++
-	c := &Conn{link: link, serial: o.serial}
+	c := &Conn{overlay: o, link: link, serial: o.serial}
 	if !link.Dialed() {
 		o.crowd.charge(handshakeCost)
 	}

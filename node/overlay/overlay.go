@@ -15,17 +15,6 @@ import (
 // StepInterval is how often the driver calls Step: the paper's six updates a second.
 const StepInterval = time.Second / 6
 
-// Driver does the overlay's I/O. No method may block, or call the overlay before it returns.
-type Driver interface {
-	// Dial connects to a player, at an address on the word of source, which is zero if that is forgotten.
-	// It ends in LinkUp, or in DialFailed within DialTimeout. The address is valid only during the call.
-	Dial(id wire.ID, addr wire.Addr, source wire.ID)
-	// DialSeed connects to the next join address, and calls SeedReached if that works.
-	DialSeed()
-	// Event tells the application. Byte slices are valid only during the call.
-	Event(Event)
-}
-
 // Overlay is one player's part of the mesh. It is not safe for concurrent use.
 // Every method that takes a time takes it from one monotonic clock, whose origin does not matter.
 type Overlay struct {

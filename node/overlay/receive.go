@@ -6,16 +6,6 @@ import (
 	"github.com/quon/quon/node/wire"
 )
 
-// Hop is the journey of one update.
-type Hop struct {
-	From wire.ID
-	// Latency is the time from sending to arrival, corrected for the offset between the two clocks.
-	Latency time.Duration
-	// Apparent is arrival time minus the sender's timestamp, to the millisecond. It is the true latency
-	// between players of one process, which share a clock, and means nothing otherwise.
-	Apparent time.Duration
-}
-
 // Receive takes one message from a link. It reports the hop if the message held a valid update.
 // Whatever is malformed is dropped and counted.
 func (o *Overlay) Receive(now time.Duration, c *Conn, data []byte, reliable bool) (hop Hop, ok bool) {

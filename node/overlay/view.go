@@ -10,50 +10,6 @@ import (
 	"github.com/quon/quon/node/wire"
 )
 
-// EventKind says what an Event is about.
-type EventKind uint8
-
-// For each peer the application sees one Enter, then moves and messages, then one Leave.
-const (
-	Enter EventKind = iota + 1
-	// Move is a change of course, of position against the prediction, or of metadata.
-	Move
-	Message
-	Leave
-	// Undelivered says that a link ended before Missed reliable messages, sent to that peer alone, had their receipts.
-	Undelivered EventKind = 8
-)
-
-// Event is news of one peer.
-type Event struct {
-	Kind   EventKind
-	Peer   wire.ID
-	Motion geom.Motion
-	// Meta is set on Enter, on the Move that reports a change, and on a far message. It is never changed in place.
-	Meta map[string]string
-
-	// The rest is for messages. Missed counts the unreliable ones lost just before this one.
-	Data     []byte
-	Reliable bool
-	// Far marks a message from a player that is not in view.
-	Far     bool
-	Latency time.Duration
-	Missed  int
-}
-
-// Neighbor is a player with at least one role, in view, or with messages on their way to it.
-type Neighbor struct {
-	ID     wire.ID
-	Motion geom.Motion
-	Roles  wire.Roles
-	InView bool
-	Meta   map[string]string
-	Link   Link
-	// Age is the time since its last message, and Backlog the cost of the reliable ones that await its receipt.
-	Age     time.Duration
-	Backlog int
-}
-
 // Neighbors yields the neighbours, as predicted for a time. Each was heard from directly within FailureTimeout.
 func (o *Overlay) Neighbors(at time.Duration) iter.Seq[Neighbor] {
 	return func(yield func(Neighbor) bool) {
