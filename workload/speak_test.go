@@ -11,10 +11,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/internal/traffic/series"
 	"github.com/quon/quon/node/overlay"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/workload/traffic"
-	"github.com/quon/quon/workload/traffic/series"
 )
 
 func writeProfile(t *testing.T, body string) string {

@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/quon/quon/internal/experiment"
-	"github.com/quon/quon/internal/netem"
-	"github.com/quon/quon/internal/report"
-	"github.com/quon/quon/internal/scenario"
-	"github.com/quon/quon/internal/web"
+	"github.com/quon/quon/internal/lab/experiment"
+	"github.com/quon/quon/internal/lab/netem"
+	"github.com/quon/quon/internal/lab/report"
+	"github.com/quon/quon/internal/lab/scenario"
+	"github.com/quon/quon/internal/score"
 )
 
 // experimentFlags are what sim and swarm share.
@@ -66,7 +66,7 @@ func (f *experimentFlags) execute(cmd *cobra.Command, plan []scenario.Run, engin
 	}
 	printReadings(cmd.ErrOrStderr(), plan)
 	progress, watch := newProgress(cmd.ErrOrStderr(), plan), options.OnSecond
-	options.OnSecond = func(frame web.Frame) {
+	options.OnSecond = func(frame score.Frame) {
 		progress.advance(frame.Second)
 		if watch != nil {
 			watch(frame)

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/quon/quon/internal/result"
+	"github.com/quon/quon/internal/score"
 )
 
-func resultOf(t *testing.T, args ...string) (res result.Result) {
+func resultOf(t *testing.T, args ...string) (res score.Result) {
 	t.Helper()
 	status, stdout, stderr := runQuon(t.Context(), append(args, "--json")...)
 	if err := json.Unmarshal([]byte(stdout), &res); status != 0 || err != nil {

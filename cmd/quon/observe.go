@@ -4,11 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/quon/quon/internal/daemon"
+	"github.com/quon/quon/internal/httpguard"
+	"github.com/quon/quon/internal/monitor"
 	"github.com/quon/quon/internal/observer"
 )
 
@@ -64,7 +68,7 @@ func newObserveCommand() *cobra.Command {
 		if duration > 0 {
 			defer time.AfterFunc(duration, stop).Stop()
 		}
-		summary, err := observer.Serve(ctx, c, listener, secret)
+		summary, err := observeAndServe(ctx, c, listener, secret)
 		switch {
 		case errors.Is(err, observer.ErrRefused):
 			return badInput(err)
@@ -76,4 +80,18 @@ func newObserveCommand() *cobra.Command {
 		return summary.Print(cmd.OutOrStdout())
 	}
 	return cmd
+}
+
+// observeAndServe watches a mesh until ctx ends, and serves its map and metrics on listener. If the mesh has a key,
+// other hosts need the token to see the map.
+func observeAndServe(ctx context.Context, config observer.Config, listener net.Listener, token string) (summary observer.Summary, _ error) {
+	live := monitor.New(nil, httpguard.Policy{Token: token, Private: config.MeshKey != ""})
+	tasks, ctx := errgroup.WithContext(ctx)
+	tasks.Go(func() error { return httpguard.Serve(ctx, listener, live.Handler()) })
+	tasks.Go(func() (err error) {
+		summary, err = observer.Watch(ctx, config, live.Publish)
+		return err
+	})
+	err := tasks.Wait()
+	return summary, err
 }

@@ -14,14 +14,14 @@ import (
 	"golang.org/x/term"
 	"golang.org/x/time/rate"
 
-	"github.com/quon/quon/internal/result"
-	"github.com/quon/quon/internal/scenario"
+	"github.com/quon/quon/internal/lab/scenario"
+	"github.com/quon/quon/internal/score"
 )
 
 // progress shows how many of a plan's seconds have been run. Parallel runs may advance it at once.
 // It ignores errors: a run is worth finishing even if nobody can watch it.
 type progress interface {
-	advance(result.Second)
+	advance(score.Second)
 	finish()
 }
 
@@ -38,7 +38,7 @@ func newProgress(w io.Writer, plan []scenario.Run) progress {
 	)}
 }
 
-func describeSecond(s result.Second) string {
+func describeSecond(s score.Second) string {
 	phase := "measuring"
 	if s.Time <= 0 {
 		phase = "warming up"
@@ -49,7 +49,7 @@ func describeSecond(s result.Second) string {
 // progressBar redraws one line of a terminal.
 type progressBar struct{ bar *progressbar.ProgressBar }
 
-func (p progressBar) advance(s result.Second) {
+func (p progressBar) advance(s score.Second) {
 	p.bar.Describe(describeSecond(s))
 	_ = p.bar.Add(1)
 }
@@ -64,7 +64,7 @@ type progressLines struct {
 	sometimes rate.Sometimes
 }
 
-func (p *progressLines) advance(s result.Second) {
+func (p *progressLines) advance(s score.Second) {
 	done := p.done.Add(1)
 	p.sometimes.Do(func() { fmt.Fprintf(p.w, "%3d%% %s\n", 100*done/p.total, describeSecond(s)) })
 }

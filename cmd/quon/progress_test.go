@@ -8,8 +8,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/quon/quon/internal/result"
-	"github.com/quon/quon/internal/scenario"
+	"github.com/quon/quon/internal/lab/scenario"
+	"github.com/quon/quon/internal/score"
 )
 
 func TestProgressInALogIsAFewPlainLines(t *testing.T) {
@@ -20,7 +20,7 @@ func TestProgressInALogIsAFewPlainLines(t *testing.T) {
 		p := newProgress(&log, []scenario.Run{run})
 		for range 25 {
 			<-time.After(time.Second)
-			p.advance(result.Second{Time: 1, Nodes: 7, Awareness: 0.5})
+			p.advance(score.Second{Time: 1, Nodes: 7, Awareness: 0.5})
 		}
 		p.finish()
 		const state = "% measuring      7 nodes, awareness 0.5000\n"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/quon/quon/internal/experiment"
-	"github.com/quon/quon/internal/sim"
+	"github.com/quon/quon/internal/lab/experiment"
+	"github.com/quon/quon/internal/lab/sim"
 )
 
 func newSimCommand() *cobra.Command {

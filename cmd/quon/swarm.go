@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/quon/quon/internal/experiment"
+	"github.com/quon/quon/internal/httpguard"
+	"github.com/quon/quon/internal/lab/experiment"
+	"github.com/quon/quon/internal/lab/sharedheap"
+	"github.com/quon/quon/internal/lab/swarm"
 	"github.com/quon/quon/internal/monitor"
-	"github.com/quon/quon/internal/sharedheap"
-	"github.com/quon/quon/internal/swarm"
-	"github.com/quon/quon/node/api/guard"
 )
 
 func newSwarmCommand() *cobra.Command {
@@ -41,11 +41,11 @@ func newSwarmCommand() *cobra.Command {
 					return badInput(fmt.Errorf("--http: %w", err))
 				}
 				options.Remote = experiment.NewRemote()
-				live := monitor.New(options.Remote, guard.Policy{})
+				live := monitor.New(options.Remote, httpguard.Policy{})
 				options.OnSecond = live.Publish
 				ctx, stop := context.WithCancel(cmd.Context())
 				defer stop()
-				go func() { _ = guard.Serve(ctx, listener, live.Handler()) }() // the run is worth finishing without its map
+				go func() { _ = httpguard.Serve(ctx, listener, live.Handler()) }() // the run is worth finishing without its map
 				fmt.Fprintf(cmd.ErrOrStderr(), "Live map: http://%s/\n", listener.Addr())
 			}
 			most := 0

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/quon/quon/workload/table"
+	"github.com/quon/quon/internal/table"
+	"github.com/quon/quon/internal/traffic/trace"
 	"github.com/quon/quon/workload/traffic"
-	"github.com/quon/quon/workload/traffic/trace"
 )
 
 func newTrafficCommand() *cobra.Command {

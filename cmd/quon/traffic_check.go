@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/quon/quon/workload/traffic/check"
+	"github.com/quon/quon/internal/traffic/check"
 )
 
 func newTrafficCheckCommand() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/quon/quon/internal/traffic/fit"
 	"github.com/quon/quon/workload/traffic"
-	"github.com/quon/quon/workload/traffic/fit"
 )
 
 func newTrafficFitCommand() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/quon/quon/workload/traffic/trace"
+	"github.com/quon/quon/internal/traffic/trace"
 )
 
 func newTrafficGenerateCommand() *cobra.Command {

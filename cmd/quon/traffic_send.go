@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/quon/quon/workload/traffic/socket"
+	"github.com/quon/quon/internal/traffic/socket"
 )
 
 func newTrafficSendCommand() *cobra.Command {

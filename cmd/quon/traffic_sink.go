@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/quon/quon/workload/traffic/socket"
-	"github.com/quon/quon/workload/traffic/trace"
+	"github.com/quon/quon/internal/traffic/socket"
+	"github.com/quon/quon/internal/traffic/trace"
 )
 
 func newTrafficSinkCommand() *cobra.Command {

@@ -16,10 +16,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/quon/quon/internal/bot"
-	"github.com/quon/quon/internal/netem"
+	"github.com/quon/quon/internal/httpguard"
+	"github.com/quon/quon/internal/lab/netem"
 	"github.com/quon/quon/node"
 	"github.com/quon/quon/node/api"
-	"github.com/quon/quon/node/api/guard"
 	"github.com/quon/quon/node/metrics"
 	"github.com/quon/quon/node/transport"
 	"github.com/quon/quon/workload/mobility"
@@ -121,7 +121,7 @@ func (d *Daemon) Run(ctx context.Context, started func(Addresses) error) error {
 		_ = tasks.Wait() // err says what went wrong first
 		return err
 	}
-	tasks.Go(func() error { return guard.Serve(ctx, listener, d.handler()) })
+	tasks.Go(func() error { return httpguard.Serve(ctx, listener, d.handler()) })
 	return tasks.Wait()
 }
 

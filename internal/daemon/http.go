@@ -15,7 +15,6 @@ import (
 
 	"github.com/quon/quon/internal/web"
 	"github.com/quon/quon/node/api"
-	"github.com/quon/quon/node/api/guard"
 )
 
 // maxScrapes bounds the CPU that strangers can spend through the one costly path that needs no token.
@@ -40,7 +39,7 @@ func (d *Daemon) handler() http.Handler {
 		players[i] = s
 	}
 	mux := http.NewServeMux()
-	api.Mount(mux, guard.Policy{Token: d.config.Token, Private: d.config.Node.MeshKey != ""}, players...)
+	api.Mount(mux, api.Policy{Token: d.config.Token, Private: d.config.Node.MeshKey != ""}, players...)
 	// A compressor holds about a megabyte, and one player's scrape is a few kilobytes.
 	options := promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes, DisableCompression: len(d.seats) == 1}
 	mux.Handle("GET /metrics", promhttp.HandlerFor(d.registry, options))

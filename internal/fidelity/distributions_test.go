@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/quon/quon/internal/traffic/series"
 	"github.com/quon/quon/workload"
 	"github.com/quon/quon/workload/traffic"
-	"github.com/quon/quon/workload/traffic/series"
 )
 
 const (

@@ -5,57 +5,57 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/quon/quon/internal/result"
+	"github.com/quon/quon/internal/score"
 )
 
 const prefix = "quon_mesh_"
 
 // sample is what the metrics need of a frame.
 type sample struct {
-	result.Second
+	score.Second
 	traffic
 	unreachable, silentAddresses int
 }
 
 type gauge struct {
 	desc *prometheus.Desc
-	read func(*sample) result.Figure
+	read func(*sample) score.Figure
 }
 
-func newGauge(name, help string, read func(*sample) result.Figure) gauge {
+func newGauge(name, help string, read func(*sample) score.Figure) gauge {
 	return gauge{prometheus.NewDesc(prefix+name, help, nil, nil), read}
 }
 
 var gauges = []gauge{
 	newGauge("nodes", "Nodes that are scored, among them any that do not answer but are still heard by others.",
-		func(s *sample) result.Figure { return result.Figure(s.Nodes) }),
+		func(s *sample) score.Figure { return score.Figure(s.Nodes) }),
 	newGauge("connectedness_ratio", "Share of nodes with at least one live neighbour.",
-		func(s *sample) result.Figure { return s.Connectedness }),
+		func(s *sample) score.Figure { return s.Connectedness }),
 	newGauge("largest_component_ratio", "Share of nodes in the largest component of live links.",
-		func(s *sample) result.Figure { return s.LargestComponent }),
+		func(s *sample) score.Figure { return s.LargestComponent }),
 	newGauge("awareness_ratio", "Share of nodes that know every node truly inside their area of interest.",
-		func(s *sample) result.Figure { return s.Awareness }),
+		func(s *sample) score.Figure { return s.Awareness }),
 	newGauge("pair_awareness_ratio", "Share of true area-of-interest pairs that are known.",
-		func(s *sample) result.Figure { return s.PairAwareness }),
+		func(s *sample) score.Figure { return s.PairAwareness }),
 	newGauge("components", "Groups of answering nodes with no live link between them. A whole mesh has 1.",
-		func(s *sample) result.Figure { return result.Figure(s.Components) }),
+		func(s *sample) score.Figure { return score.Figure(s.Components) }),
 	newGauge("ghosts_per_node", "Mean number of departed or unreachable nodes that a node still shows to its application.",
-		func(s *sample) result.Figure { return s.GhostsPerNode }),
+		func(s *sample) score.Figure { return s.GhostsPerNode }),
 	newGauge("drift_meters", "Mean distance between believed and true position, over known area-of-interest pairs.",
-		func(s *sample) result.Figure { return s.Drift }),
+		func(s *sample) score.Figure { return s.Drift }),
 	newGauge("aoi_neighbors", "Mean number of nodes truly inside a node's area of interest.",
-		func(s *sample) result.Figure { return s.AoINeighbors }),
+		func(s *sample) score.Figure { return s.AoINeighbors }),
 	newGauge("unreachable_nodes", "Nodes that do not answer the observer, did not say goodbye, and were heard of in the last 5 minutes.",
-		func(s *sample) result.Figure { return result.Figure(s.unreachable) }),
+		func(s *sample) score.Figure { return score.Figure(s.unreachable) }),
 	newGauge("silent_join_addresses", "Addresses that the observer's join names resolve to now, but that do not answer.",
-		func(s *sample) result.Figure { return result.Figure(s.silentAddresses) }),
+		func(s *sample) score.Figure { return score.Figure(s.silentAddresses) }),
 	{
 		prometheus.NewDesc(prefix+"mos", "Uncalibrated mean opinion score, from 1 to 5, of all that a bot was due in about ten seconds: the mean bot's.", nil, uncalibrated),
-		func(s *sample) result.Figure { return s.meanMOS },
+		func(s *sample) score.Figure { return s.meanMOS },
 	},
 	{
 		prometheus.NewDesc(prefix+"mos_p10", "The uncalibrated mean opinion score that the worst tenth of the bots do not exceed.", nil, uncalibrated),
-		func(s *sample) result.Figure { return s.lowMOS },
+		func(s *sample) score.Figure { return s.lowMOS },
 	},
 }
 
@@ -78,7 +78,7 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 	if s == nil {
 		return
 	}
-	export := func(desc *prometheus.Desc, value result.Figure, labels ...string) {
+	export := func(desc *prometheus.Desc, value score.Figure, labels ...string) {
 		if value.Known() {
 			metrics <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
 		}

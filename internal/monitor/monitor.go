@@ -9,8 +9,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/quon/quon/internal/httpguard"
+	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/internal/web"
-	"github.com/quon/quon/node/api/guard"
 )
 
 // Monitor shows the frames that it is given. Its methods may be called from any goroutine.
@@ -21,12 +22,12 @@ type Monitor struct {
 
 // New returns a Monitor. With nil controls its map has no buttons. The zero policy lets anyone watch and only this
 // host press them.
-func New(controls web.Controls, policy guard.Policy) *Monitor {
+func New(controls web.Controls, policy httpguard.Policy) *Monitor {
 	return &Monitor{liveMap: web.NewMap(controls, policy)}
 }
 
 // Publish shows a frame, and keeps nothing that the frame points to. Call it about once a second.
-func (m *Monitor) Publish(f web.Frame) {
+func (m *Monitor) Publish(f score.Frame) {
 	m.metrics.latest.Store(&sample{
 		Second: f.Second, traffic: readTraffic(f.Ledger), unreachable: len(f.Unreachable), silentAddresses: f.SilentAddresses,
 	})

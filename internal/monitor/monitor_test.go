@@ -9,10 +9,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
-	"github.com/quon/quon/internal/result"
-	"github.com/quon/quon/internal/truth"
-	"github.com/quon/quon/internal/web"
-	"github.com/quon/quon/node/api/guard"
+	"github.com/quon/quon/internal/httpguard"
+	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/workload"
 )
@@ -29,16 +27,16 @@ func get(t *testing.T, m *Monitor, path string) string {
 }
 
 func TestBeforeTheFirstFrameItIsHealthyAndClaimsNothing(t *testing.T) {
-	m := New(nil, guard.Policy{Private: true})
+	m := New(nil, httpguard.Policy{Private: true})
 	if health, metrics, page := get(t, m, "/healthz"), get(t, m, "/metrics"), get(t, m, "/"); health != "ok\n" || metrics != "" || !strings.Contains(page, "live map") {
 		t.Errorf("health %q, metrics %q, page %q", health, metrics, page)
 	}
 }
 
 func TestScrapeHoldsEveryFigureOfTheLastFrame(t *testing.T) {
-	m := New(nil, guard.Policy{})
-	m.Publish(web.Frame{})
-	m.Publish(web.Frame{Unreachable: make([]web.Unreachable, 3), SilentAddresses: 4, Second: result.Second{
+	m := New(nil, httpguard.Policy{})
+	m.Publish(score.Frame{})
+	m.Publish(score.Frame{Unreachable: make([]score.Unreachable, 3), SilentAddresses: 4, Second: score.Second{
 		Nodes: 200, Components: 2, Connectedness: 0.9, LargestComponent: 0.8, Awareness: 0.7, PairAwareness: 0.75,
 		AoINeighbors: 21.5, GhostsPerNode: 0.25, Drift: 0.125,
 	}})
@@ -58,8 +56,8 @@ func TestScrapeHoldsEveryFigureOfTheLastFrame(t *testing.T) {
 }
 
 func TestAFigureOfNoSamplesIsAbsent(t *testing.T) {
-	m := New(nil, guard.Policy{})
-	m.Publish(web.Frame{Second: new(truth.Scorer).Score(nil, 50), Ledger: new(truth.Ledger)})
+	m := New(nil, httpguard.Policy{})
+	m.Publish(score.Frame{Second: new(score.Scorer).Score(nil, 50), Ledger: new(score.Ledger)})
 	if scrape := get(t, m, "/metrics"); strings.Contains(scrape, "drift") || strings.Contains(scrape, "_mos") || !strings.Contains(scrape, "_nodes 0") {
 		t.Error(scrape)
 	}
@@ -67,7 +65,7 @@ func TestAFigureOfNoSamplesIsAbsent(t *testing.T) {
 
 func TestScrapeScoresEachBotOnceAndSaysThatItIsUncalibrated(t *testing.T) {
 	// Three bots stand together. The first sends a message of each of two categories, which only the second receives.
-	var ledger truth.Ledger
+	var ledger score.Ledger
 	for bot := range byte(3) {
 		ledger.Add(wire.ID{bot}, &workload.Journal{Moves: []workload.Move{{}}}, 0, true)
 		j := &workload.Journal{To: time.Second}
@@ -81,11 +79,11 @@ func TestScrapeScoresEachBotOnceAndSaysThatItIsUncalibrated(t *testing.T) {
 		}
 		ledger.Add(wire.ID{bot}, j, 0, true)
 	}
-	for range 1 + truth.OpenRounds {
+	for range 1 + score.OpenRounds {
 		ledger.Settle(time.Second, 50)
 	}
-	m := New(nil, guard.Policy{})
-	m.Publish(web.Frame{Ledger: &ledger})
+	m := New(nil, httpguard.Policy{})
+	m.Publish(score.Frame{Ledger: &ledger})
 	scrape := get(t, m, "/metrics")
 	for _, want := range []string{
 		`delivery_ratio{category="pvp"} 0.5`, `late_ratio{category="trading"} 0`, `category_mos{calibrated="false",category="pvp"} 1`,

@@ -5,8 +5,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/quon/quon/internal/result"
-	"github.com/quon/quon/internal/truth"
+	"github.com/quon/quon/internal/score"
 )
 
 // uncalibrated marks a score whose weights were fitted to no ratings.
@@ -14,19 +13,19 @@ var uncalibrated = prometheus.Labels{"calibrated": "false"}
 
 var categoryGauges = []struct {
 	desc *prometheus.Desc
-	read func(result.Delivery) result.Figure
+	read func(score.Delivery) score.Figure
 }{
 	{
 		byCategory("delivery_ratio", "Copies of game messages received, over the bots truly in the sender's area of interest, in about ten seconds.", nil),
-		func(d result.Delivery) result.Figure { return d.DeliveryRatio },
+		func(d score.Delivery) score.Figure { return d.DeliveryRatio },
 	},
 	{
 		byCategory("late_ratio", "Share of the copies received that came after the category's deadline, in about ten seconds.", nil),
-		func(d result.Delivery) result.Figure { return d.LateShare },
+		func(d score.Delivery) score.Figure { return d.LateShare },
 	},
 	{
 		byCategory("category_mos", "Uncalibrated mean opinion score, from 1 to 5, of all copies of a category that were due in about ten seconds.", uncalibrated),
-		func(d result.Delivery) result.Figure { return d.MOS },
+		func(d score.Delivery) score.Figure { return d.MOS },
 	},
 }
 
@@ -36,20 +35,20 @@ func byCategory(name, help string, labels prometheus.Labels) *prometheus.Desc {
 
 // traffic is what the metrics need of a ledger.
 type traffic struct {
-	categories map[string]result.Delivery
+	categories map[string]score.Delivery
 	// meanMOS and lowMOS, the tenth percentile, are over one score a bot.
-	meanMOS, lowMOS result.Figure
+	meanMOS, lowMOS score.Figure
 }
 
-func readTraffic(ledger *truth.Ledger) traffic {
-	t := traffic{meanMOS: result.Unknown(), lowMOS: result.Unknown()}
+func readTraffic(ledger *score.Ledger) traffic {
+	t := traffic{meanMOS: score.Unknown(), lowMOS: score.Unknown()}
 	if ledger == nil {
 		return t
 	}
 	t.categories = ledger.Recent()
 	if scores := ledger.PlayerScores(); len(scores) > 0 {
 		slices.Sort(scores)
-		var all result.Average
+		var all score.Average
 		for _, score := range scores {
 			all.Add(score)
 		}

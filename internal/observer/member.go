@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
-	"github.com/quon/quon/internal/truth"
+	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/node/transport"
 	"github.com/quon/quon/node/wire"
 )
@@ -94,7 +94,7 @@ func (m *member) standing(now time.Time) standing {
 			return rumour
 		}
 		return forgotten
-	case quiet < scoredFor && m.answered.IsZero() && now.Sub(m.firstSign) < truth.Grace:
+	case quiet < scoredFor && m.answered.IsZero() && now.Sub(m.firstSign) < score.Grace:
 		return newcomer
 	case quiet < scoredFor:
 		return silent

@@ -7,9 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/quon/quon/internal/netem"
-	"github.com/quon/quon/internal/result"
-	"github.com/quon/quon/internal/web"
+	"github.com/quon/quon/internal/lab/netem"
+	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/node"
 )
 
@@ -92,9 +91,9 @@ func (m *testMesh) watch(t *testing.T, through ...int) *watcher {
 
 // seen is what outlives a frame.
 type seen struct {
-	result.Second
+	score.Second
 	unreachable, silentAddresses int
-	traffic                      map[string]result.Delivery
+	traffic                      map[string]score.Delivery
 }
 
 type watcher struct {
@@ -112,7 +111,7 @@ func watch(t *testing.T, config Config) *watcher {
 	)
 	go func() {
 		defer close(w.rounds)
-		summary, err = watchMesh(ctx, config, func(f web.Frame) {
+		summary, err = Watch(ctx, config, func(f score.Frame) {
 			w.rounds <- seen{f.Second, len(f.Unreachable), f.SilentAddresses, f.Ledger.Recent()}
 		})
 	}()

@@ -1,5 +1,5 @@
 // Package observer watches a running mesh from outside. From one address it finds every node, asks them all for their
-// position and view at the same instant, and scores the answers with package truth. No node depends on it.
+// position and view at the same instant, and scores the answers with package score. No node depends on it.
 package observer
 
 import (
@@ -13,7 +13,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/quon/quon/internal/web"
+	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/node/transport"
 )
 
@@ -59,8 +59,9 @@ type observer struct {
 	awaited map[*member]struct{}
 }
 
-// watchMesh publishes a frame about once a second until ctx ends. A frame is valid only during the call of publish.
-func watchMesh(ctx context.Context, config Config, publish func(web.Frame)) (Summary, error) {
+// Watch publishes a frame about once a second until ctx ends. A frame is valid only during the call of publish.
+// It fails early with ErrRefused, and at the end if no node ever answered.
+func Watch(ctx context.Context, config Config, publish func(score.Frame)) (Summary, error) {
 	o := &observer{
 		log: cmp.Or(config.Log, zap.NewNop()), roster: newRoster(), awaited: map[*member]struct{}{},
 		news: make(chan struct{}, 1), answers: make(chan struct{}, 1),

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/quon/quon/internal/web"
+	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/node"
 	"github.com/quon/quon/node/transport"
 	"github.com/quon/quon/node/wire"
@@ -145,7 +145,7 @@ func testRefusals(t *testing.T) {
 	} {
 		config.Listen = anyLoopbackPort
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		_, err := watchMesh(ctx, config, func(f web.Frame) {
+		_, err := Watch(ctx, config, func(f score.Frame) {
 			if len(f.Views) > 0 {
 				t.Errorf("%s: the observer learnt a position", want)
 			}

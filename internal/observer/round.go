@@ -8,7 +8,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/quon/quon/internal/web"
+	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -22,7 +22,7 @@ const (
 	maxUnanswered = 4
 )
 
-func (o *observer) runRounds(ctx context.Context, publish func(web.Frame)) (Summary, error) {
+func (o *observer) runRounds(ctx context.Context, publish func(score.Frame)) (Summary, error) {
 	var (
 		judge judge
 		tally tally
@@ -53,7 +53,7 @@ func (o *observer) runRounds(ctx context.Context, publish func(web.Frame)) (Summ
 // health is what the log tells of a mesh, whenever it changes.
 type health struct{ nodes, components, unreachable int }
 
-func healthOf(f *web.Frame) health {
+func healthOf(f *score.Frame) health {
 	return health{f.Second.Nodes, f.Second.Components, len(f.Unreachable)}
 }
 
@@ -106,7 +106,7 @@ func (o *observer) excuse(m *member) {
 	}
 }
 
-func (o *observer) frame(j *judge) web.Frame {
+func (o *observer) frame(j *judge) score.Frame {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	now := time.Now()

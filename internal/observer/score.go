@@ -5,24 +5,22 @@ import (
 	"slices"
 	"time"
 
-	"github.com/quon/quon/internal/result"
-	"github.com/quon/quon/internal/truth"
-	"github.com/quon/quon/internal/web"
+	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/workload"
 )
 
 // judge turns the answers of one round after another into frames.
 type judge struct {
-	scorer truth.Scorer
+	scorer score.Scorer
 	// beliefs is the memory behind the last frame's views.
-	beliefs []truth.Belief
+	beliefs []score.Belief
 	// crawled is set once a round has ended with no node left to ask for the first time.
 	crawled bool
 }
 
 // frame scores the round under way. The frame is valid until the next call.
-func (j *judge) frame(r *roster, now time.Time) web.Frame {
+func (j *judge) frame(r *roster, now time.Time) score.Frame {
 	var groups [forgotten + 1][]*member
 	for _, m := range r.members {
 		s := m.standing(now)
@@ -37,21 +35,21 @@ func (j *judge) frame(r *roster, now time.Time) web.Frame {
 	// A steady order keeps the map's avatars from trading places where they overlap.
 	slices.SortFunc(answers, func(a, b *member) int { return a.target.ID.Compare(b.target.ID) })
 
-	f := web.Frame{Scorer: &j.scorer, Ledger: &r.traffic.ledger, Views: j.views(r, answers, newcomers)}
+	f := score.Frame{Scorer: &j.scorer, Ledger: &r.traffic.ledger, Views: j.views(r, answers, newcomers)}
 	f.World, f.AoI = commonWorld(answers)
 	f.Second = j.scorer.Score(f.Views, f.AoI)
 	r.traffic.settle(r.instant, f.AoI)
 	countUnseen(&f.Second, len(unseen))
 	f.Second.SentBytes, f.Second.HopLatency = sentBytes(answers), hopLatency(answers)
 	for _, m := range slices.Concat(unseen, groups[lost]) {
-		f.Unreachable = append(f.Unreachable, web.Unreachable{ID: m.target.ID, Pos: m.pos})
+		f.Unreachable = append(f.Unreachable, score.Unreachable{ID: m.target.ID, Pos: m.pos})
 	}
 	return f
 }
 
 // views moves every position, true or believed, on to the round's instant.
-func (j *judge) views(r *roster, answers, newcomers []*member) []truth.View {
-	views := make([]truth.View, 0, len(answers)+len(newcomers))
+func (j *judge) views(r *roster, answers, newcomers []*member) []score.View {
+	views := make([]score.View, 0, len(answers)+len(newcomers))
 	j.beliefs = j.beliefs[:0]
 	for _, m := range answers {
 		s, first, early := m.snapshot, len(j.beliefs), m.clock.until(r.instant)
@@ -59,26 +57,26 @@ func (j *judge) views(r *roster, answers, newcomers []*member) []truth.View {
 			if target := r.members[n.ID]; target != nil && target.snapshot != nil {
 				n.Pos = n.Pos.Add(target.snapshot.Motion.Vel.Scale(early.Seconds()))
 			}
-			j.beliefs = append(j.beliefs, truth.Belief{ID: n.ID, Pos: n.Pos, Roles: n.Roles})
+			j.beliefs = append(j.beliefs, score.Belief{ID: n.ID, Pos: n.Pos, Roles: n.Roles})
 		}
-		views = append(views, truth.View{
-			ID: m.target.ID, Pos: s.Motion.After(early).Pos, Counted: truth.Counts(s.Ready, s.Age),
+		views = append(views, score.View{
+			ID: m.target.ID, Pos: s.Motion.After(early).Pos, Counted: score.Counts(s.Ready, s.Age),
 			Activity: s.Meta[workload.ActivityKey], EffectiveAoI: s.EffectiveAoI, Neighbors: j.beliefs[first:],
 		})
 	}
 	// With a view, though an uncounted one, a newcomer is nobody's ghost.
 	for _, m := range newcomers {
-		views = append(views, truth.View{ID: m.target.ID, Pos: m.pos})
+		views = append(views, score.View{ID: m.target.ID, Pos: m.pos})
 	}
 	return views
 }
 
 // countUnseen adds nodes that are unconnected, unaware and outside the largest component, for all that is known.
-func countUnseen(s *result.Second, unseen int) {
+func countUnseen(s *score.Second, unseen int) {
 	if unseen == 0 {
 		return
 	}
-	seen := result.Ratio(s.Nodes, s.Nodes+unseen)
+	seen := score.Ratio(s.Nodes, s.Nodes+unseen)
 	s.Nodes += unseen
 	s.Connectedness *= seen
 	s.LargestComponent *= seen
@@ -104,14 +102,14 @@ func commonWorld(answers []*member) (size, aoi float64) {
 }
 
 // sentBytes takes each node's rate between its last two answers, by its own clock.
-func sentBytes(answers []*member) result.Rate {
-	var nodes result.Average
+func sentBytes(answers []*member) score.Rate {
+	var nodes score.Average
 	for _, m := range answers {
 		if now, before := m.snapshot, m.earlier; continues(before, now) {
-			nodes.Add(result.Ratio(float64(now.SentBytes-before.SentBytes), (now.Age - before.Age).Seconds()))
+			nodes.Add(score.Ratio(float64(now.SentBytes-before.SentBytes), (now.Age - before.Age).Seconds()))
 		}
 	}
-	return result.Rate{Mean: nodes.Mean(), Max: nodes.Max()}
+	return score.Rate{Mean: nodes.Mean(), Max: nodes.Max()}
 }
 
 // continues is false if the node restarted between two snapshots.
@@ -120,11 +118,11 @@ func continues(before, now *wire.Snapshot) bool {
 }
 
 // hopLatency leaves out a node that has had no update, and one that is alone and so has only an old figure.
-func hopLatency(answers []*member) result.Figure {
-	var nodes result.Average
+func hopLatency(answers []*member) score.Figure {
+	var nodes score.Average
 	for _, m := range answers {
 		if s := m.snapshot; s.HopLatency > 0 && len(s.Neighbors) > 0 {
-			nodes.Add(result.Figure(s.HopLatency.Seconds()))
+			nodes.Add(score.Figure(s.HopLatency.Seconds()))
 		}
 	}
 	return nodes.Mean()

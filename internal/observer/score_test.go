@@ -9,9 +9,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
-	"github.com/quon/quon/internal/result"
-	"github.com/quon/quon/internal/truth"
-	"github.com/quon/quon/internal/web"
+	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -45,7 +43,7 @@ func nodes(count int) []int {
 }
 
 // play runs a round a second for d. The nodes that answer all list the nodes that are heard.
-func (s *script) play(d time.Duration, answer, heard []int) (last web.Frame) {
+func (s *script) play(d time.Duration, answer, heard []int) (last score.Frame) {
 	for range d / time.Second {
 		s.now = s.now.Add(time.Second)
 		s.roster.nextRound(s.now)
@@ -64,12 +62,12 @@ func (s *script) play(d time.Duration, answer, heard []int) (last web.Frame) {
 	return last
 }
 
-func wantFrame(t *testing.T, f web.Frame, nodes, unreachable int, score result.Figure) {
+func wantFrame(t *testing.T, f score.Frame, nodes, unreachable int, share score.Figure) {
 	t.Helper()
 	s := f.Second
-	shares := []result.Figure{s.Connectedness, s.LargestComponent, s.Awareness}
-	if s.Nodes != nodes || len(f.Unreachable) != unreachable || slices.ContainsFunc(shares, func(x result.Figure) bool { return !(math.Abs(float64(x-score)) <= 1e-9) }) {
-		t.Errorf("%d nodes, %d unreachable, shares %v; want %d, %d, %v", s.Nodes, len(f.Unreachable), shares, nodes, unreachable, score)
+	shares := []score.Figure{s.Connectedness, s.LargestComponent, s.Awareness}
+	if s.Nodes != nodes || len(f.Unreachable) != unreachable || slices.ContainsFunc(shares, func(x score.Figure) bool { return !(math.Abs(float64(x-share)) <= 1e-9) }) {
+		t.Errorf("%d nodes, %d unreachable, shares %v; want %d, %d, %v", s.Nodes, len(f.Unreachable), shares, nodes, unreachable, share)
 	}
 }
 
@@ -132,7 +130,7 @@ func TestUnfinishedCrawlIsNotAPerfectMesh(t *testing.T) {
 func TestJoinerHasGraceAndNoMore(t *testing.T) {
 	s := newScript()
 	s.play(time.Second, nodes(10), nodes(10))
-	f := s.play(truth.Grace, nodes(10), nodes(11))
+	f := s.play(score.Grace, nodes(10), nodes(11))
 	if wantFrame(t, f, 10, 0, 1); f.Second.GhostsPerNode != 0 {
 		t.Error("the joiner passed for a ghost")
 	}
@@ -140,7 +138,7 @@ func TestJoinerHasGraceAndNoMore(t *testing.T) {
 }
 
 func TestNodeThatIsNotReadyCountsFromItsAge(t *testing.T) {
-	for age, want := range map[time.Duration]int{truth.Grace - 1: 2, truth.Grace: 3} {
+	for age, want := range map[time.Duration]int{score.Grace - 1: 2, score.Grace: 3} {
 		s := newScript()
 		s.edit = func(node int, snapshot *wire.Snapshot) { snapshot.Ready, snapshot.Age = node < 2, age }
 		wantFrame(t, s.play(time.Second, nodes(3), nodes(3)), want, 0, 1)
@@ -206,7 +204,7 @@ func TestSummaryLeavesOutTheFirstCrawl(t *testing.T) {
 			t.Errorf("second %d: partial is %v", second, total.summary(f.Ledger).Partial)
 		}
 	}
-	if got := total.summary(new(truth.Ledger)); got.Awareness != 0.9 || got.Duration != 2 || got.Nodes != 10 || got.Unreachable != 2 {
+	if got := total.summary(new(score.Ledger)); got.Awareness != 0.9 || got.Duration != 2 || got.Nodes != 10 || got.Unreachable != 2 {
 		t.Errorf("summary %+v", got)
 	}
 }

@@ -7,12 +7,10 @@ import (
 	"slices"
 	"text/tabwriter"
 
-	"github.com/quon/quon/internal/result"
-	"github.com/quon/quon/internal/truth"
-	"github.com/quon/quon/internal/web"
+	"github.com/quon/quon/internal/score"
 )
 
-// Summary is what an observer saw from the end of its first crawl. Keys that a result.Result has too mean the same.
+// Summary is what an observer saw from the end of its first crawl. Keys that a score.Result has too mean the same.
 type Summary struct {
 	// Partial is set if the first crawl never ended. The figures are then those of the last round.
 	Partial  bool    `json:"partial"`
@@ -25,23 +23,23 @@ type Summary struct {
 	SilentAddresses int `json:"silent_join_addresses"`
 
 	// These are means over the rounds.
-	Connectedness    result.Figure `json:"connectedness"`
-	LargestComponent result.Figure `json:"largest_component"`
-	Awareness        result.Figure `json:"awareness"`
-	PairAwareness    result.Figure `json:"pair_awareness"`
-	AoINeighbors     result.Figure `json:"aoi_neighbors"`
-	GhostsPerNode    result.Figure `json:"ghosts_per_node"`
-	Drift            Mean          `json:"drift_m"`
-	HopLatency       Mean          `json:"hop_latency_s"`
-	SentBytes        result.Rate   `json:"sent_bytes_per_node_s"`
+	Connectedness    score.Figure `json:"connectedness"`
+	LargestComponent score.Figure `json:"largest_component"`
+	Awareness        score.Figure `json:"awareness"`
+	PairAwareness    score.Figure `json:"pair_awareness"`
+	AoINeighbors     score.Figure `json:"aoi_neighbors"`
+	GhostsPerNode    score.Figure `json:"ghosts_per_node"`
+	Drift            Mean         `json:"drift_m"`
+	HopLatency       Mean         `json:"hop_latency_s"`
+	SentBytes        score.Rate   `json:"sent_bytes_per_node_s"`
 
 	// Traffic has the bots' messages by category.
-	Traffic map[string]result.Delivery `json:"traffic,omitempty"`
+	Traffic map[string]score.Delivery `json:"traffic,omitempty"`
 }
 
 // Mean is a figure of which an observer knows no percentiles.
 type Mean struct {
-	Mean result.Figure `json:"mean"`
+	Mean score.Figure `json:"mean"`
 }
 
 // Print writes the summary for a person.
@@ -65,9 +63,9 @@ func (s Summary) Print(w io.Writer) error {
 	return table.Flush()
 }
 
-func percent(share result.Figure) string { return show("%.3f%%", 100*share) }
+func percent(share score.Figure) string { return show("%.3f%%", 100*share) }
 
-func show(format string, f result.Figure) string {
+func show(format string, f score.Figure) string {
 	if !f.Known() {
 		return "-"
 	}
@@ -79,11 +77,11 @@ type tally struct {
 	last           Summary
 	since          float64
 	begun, crawled bool
-	means          result.Means
+	means          score.Means
 }
 
 // add starts afresh with each round up to the one that ends the first crawl: those tell of the observer, not the mesh.
-func (t *tally) add(f *web.Frame, crawled bool) {
+func (t *tally) add(f *score.Frame, crawled bool) {
 	s := &f.Second
 	if !t.crawled {
 		*t = tally{since: s.Time - roundEvery.Seconds(), begun: true, crawled: crawled}
@@ -95,7 +93,7 @@ func (t *tally) add(f *web.Frame, crawled bool) {
 	t.means.Add(s)
 }
 
-func (t *tally) summary(ledger *truth.Ledger) Summary {
+func (t *tally) summary(ledger *score.Ledger) Summary {
 	s, m := t.last, &t.means
 	s.Connectedness = m.Connectedness.Mean()
 	s.LargestComponent = m.LargestComponent.Mean()
@@ -105,7 +103,7 @@ func (t *tally) summary(ledger *truth.Ledger) Summary {
 	s.GhostsPerNode = m.GhostsPerNode.Mean()
 	s.Drift.Mean = m.Drift.Mean()
 	s.HopLatency.Mean = m.HopLatency.Mean()
-	s.SentBytes = result.Rate{Mean: m.SentBytes.Mean(), Max: m.MostBytes.Max()}
+	s.SentBytes = score.Rate{Mean: m.SentBytes.Mean(), Max: m.MostBytes.Max()}
 	s.Traffic = ledger.Totals()
 	return s
 }

@@ -3,7 +3,7 @@ package observer
 import (
 	"time"
 
-	"github.com/quon/quon/internal/truth"
+	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/workload"
 )
@@ -11,7 +11,7 @@ import (
 // traffic keeps the ledger of a live mesh, from the journals that its bots add to their snapshots.
 type traffic struct {
 	// Only the rounds' goroutine uses the ledger, so a frame's may be read with no lock.
-	ledger truth.Ledger
+	ledger score.Ledger
 	// began is the ledger's time 0. It is zero until the first round is settled.
 	began time.Time
 	taken []journal
@@ -35,7 +35,7 @@ func (t *traffic) take(m *member, s *wire.Snapshot) {
 	}
 	// A bot that a game steers makes no moves of its own.
 	j.Moves = append(j.Moves, workload.Move{At: j.To, Motion: s.Motion})
-	t.taken = append(t.taken, journal{j, m.target.ID, end, truth.Counts(s.Ready, s.Age)})
+	t.taken = append(t.taken, journal{j, m.target.ID, end, score.Counts(s.Ready, s.Age)})
 }
 
 // settle stops short of a round's instant, because snapshots are taken a little either side of that.

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"github.com/quon/quon/node/api/guard"
+	"github.com/quon/quon/internal/httpguard"
 )
 
 // maxAdded is the most nodes that one request may add.
@@ -22,7 +22,7 @@ type Controls interface {
 
 func (m *Map) serveControl(w http.ResponseWriter, r *http.Request) {
 	if err := m.control(r); err != nil {
-		guard.WriteError(w, err)
+		httpguard.WriteError(w, err)
 		return
 	}
 	w.WriteHeader(http.StatusNoContent)
@@ -43,7 +43,7 @@ func (m *Map) control(r *http.Request) error {
 		}
 		return m.controls.Add(nodes)
 	default:
-		return guard.Errorf(http.StatusNotFound, "there is no action %q: use crash, partition, heal or add", action)
+		return httpguard.Errorf(http.StatusNotFound, "there is no action %q: use crash, partition, heal or add", action)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/quon/quon/node/api/guard"
+	"github.com/quon/quon/internal/httpguard"
 )
 
 type recordedControls struct{ call string }
@@ -49,7 +49,7 @@ func TestControlsActOnlyOnSoundRequestsFromThisHost(t *testing.T) {
 		request := httptest.NewRequest(cmp.Or(c.method, http.MethodPost), c.path, nil)
 		request.RemoteAddr, request.Host = cmp.Or(c.remote, "127.0.0.1:5000"), cmp.Or(c.host, "localhost:8080")
 		request.Header.Set("Origin", c.origin)
-		NewMap(controls, guard.Policy{}).Handler().ServeHTTP(response, request)
+		NewMap(controls, httpguard.Policy{}).Handler().ServeHTTP(response, request)
 		if response.Code != c.status || controls.call != c.call || !strings.Contains(response.Body.String(), c.says) {
 			t.Errorf("%+v: status %d, call %q, body %s", c, response.Code, controls.call, response.Body)
 		}
@@ -57,7 +57,7 @@ func TestControlsActOnlyOnSoundRequestsFromThisHost(t *testing.T) {
 }
 
 func TestObserverOfAKeyedMeshHasNoControlsAndHidesPositionsFromOtherHosts(t *testing.T) {
-	handler := NewMap(nil, guard.Policy{Token: "secret", Private: true}).Handler()
+	handler := NewMap(nil, httpguard.Policy{Token: "secret", Private: true}).Handler()
 	for request, want := range map[*http.Request]int{
 		httptest.NewRequest(http.MethodPost, "/control/heal", nil): http.StatusNotFound,
 		httptest.NewRequest(http.MethodGet, "/feed", nil):          http.StatusUnauthorized,

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/quon/quon/node/api/guard"
+	"github.com/quon/quon/internal/httpguard"
 )
 
 const (
@@ -25,7 +25,7 @@ type hello struct {
 func (m *Map) serveFeed(w http.ResponseWriter, r *http.Request) {
 	greeting, ok := m.addWatcher()
 	if !ok {
-		guard.WriteError(w, guard.Errorf(http.StatusTooManyRequests, "the map already has %d viewers, which is its limit", maxWatchers))
+		httpguard.WriteError(w, httpguard.Errorf(http.StatusTooManyRequests, "the map already has %d viewers, which is its limit", maxWatchers))
 		return
 	}
 	defer m.removeWatcher()

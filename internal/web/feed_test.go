@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/quon/quon/node/api/guard"
+	"github.com/quon/quon/internal/httpguard"
 )
 
 func serve(t *testing.T, m *Map) *httptest.Server {
@@ -44,7 +44,7 @@ func nextEvent[T any](t *testing.T, lines *bufio.Scanner, name string) (value T)
 }
 
 func TestFeedGivesRecentHistoryThenFramesAndTheSelectedNode(t *testing.T) {
-	m, f := NewMap(nil, guard.Policy{}), smallFrame()
+	m, f := NewMap(nil, httpguard.Policy{}), smallFrame()
 	for second := range 2 * historyLength {
 		f.Second.Time = float64(second)
 		m.Publish(f)
@@ -72,14 +72,14 @@ func TestFeedGivesRecentHistoryThenFramesAndTheSelectedNode(t *testing.T) {
 }
 
 func TestUnwatchedMapDoesNotLookAtTheNodes(t *testing.T) {
-	m, f := NewMap(nil, guard.Policy{}), crowd(200)
+	m, f := NewMap(nil, httpguard.Policy{}), crowd(200)
 	if allocations := testing.AllocsPerRun(500, func() { m.Publish(f) }); allocations > 2 || m.latest != nil {
 		t.Errorf("%v allocations a frame, scene kept: %v", allocations, m.latest != nil)
 	}
 }
 
 func TestBrowsersThatStopReadingNeitherBlockPublishNorPileUp(t *testing.T) {
-	m, f := NewMap(nil, guard.Policy{}), crowd(200)
+	m, f := NewMap(nil, httpguard.Policy{}), crowd(200)
 	url := serve(t, m).URL + "/feed"
 	for range maxWatchers {
 		openFeed(t, url)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/quon/quon/node/api/guard"
+	"github.com/quon/quon/internal/httpguard"
 )
 
 var reference = regexp.MustCompile(`(?:src=|href=|from )"([^"]+)"`)
@@ -31,7 +31,7 @@ func TestPagesLoadOnlyEmbeddedFilesUnderTheContentPolicy(t *testing.T) {
 		}
 	}
 	load(PlayerPage(), "/")
-	load(NewMap(nil, guard.Policy{}).Handler(), "/")
+	load(NewMap(nil, httpguard.Policy{}).Handler(), "/")
 
 	embedded, _ := files.ReadDir("static")
 	for _, file := range embedded {

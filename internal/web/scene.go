@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -62,9 +63,9 @@ type sceneLink struct {
 	roles wire.Roles
 }
 
-func newScene(f *Frame) *scene {
+func newScene(f *score.Frame) *scene {
 	s := &scene{overview: overview{
-		World: f.World, AoI: f.AoI, Figures: f.figures(),
+		World: f.World, AoI: f.AoI, Figures: figuresOf(f),
 		Keys: []string{}, Centimetres: []int64{}, Flags: []int{}, Activity: []int{}, Activities: []string{}, Bindings: []int32{},
 	}}
 	index := make(map[wire.ID]int32, len(f.Views)+len(f.Unreachable))

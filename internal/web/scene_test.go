@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/quon/quon/geom"
-	"github.com/quon/quon/internal/truth"
-	"github.com/quon/quon/node/api/guard"
+	"github.com/quon/quon/internal/httpguard"
+	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -24,23 +24,23 @@ func testID(i int) (id wire.ID) {
 
 func testKey(i int) string { id := testID(i).String(); return id[len(id)-keyLength:] }
 
-func scored(views []truth.View) Frame {
-	f := Frame{World: 1000, AoI: 50, Views: views, Scorer: &truth.Scorer{}}
+func scored(views []score.View) score.Frame {
+	f := score.Frame{World: 1000, AoI: 50, Views: views, Scorer: &score.Scorer{}}
 	f.Second = f.Scorer.Score(views, f.AoI)
 	return f
 }
 
 // smallFrame has node 0 bound to 1, missing 2, and listing the unreachable 4 and the departed 9.
-func smallFrame() Frame {
-	f := scored([]truth.View{
-		{ID: testID(0), Pos: geom.Point{X: 100, Y: 100.25}, Counted: true, Activity: "raiding", EffectiveAoI: 40, Neighbors: []truth.Belief{
+func smallFrame() score.Frame {
+	f := scored([]score.View{
+		{ID: testID(0), Pos: geom.Point{X: 100, Y: 100.25}, Counted: true, Activity: "raiding", EffectiveAoI: 40, Neighbors: []score.Belief{
 			{ID: testID(1), Roles: wire.RoleAoI | wire.RoleBinding}, {ID: testID(4), Roles: wire.RoleSoft}, {ID: testID(9), Roles: wire.RoleAoI},
 		}},
-		{ID: testID(1), Pos: geom.Point{X: 140, Y: 100}, Counted: true, Activity: "raiding", Neighbors: []truth.Belief{{ID: testID(0), Roles: wire.RoleBinding}}},
-		{ID: testID(2), Pos: geom.Point{X: 60, Y: 100}, Counted: true, Side: 1, Neighbors: []truth.Belief{{ID: testID(0), Roles: wire.RoleBinding}}},
+		{ID: testID(1), Pos: geom.Point{X: 140, Y: 100}, Counted: true, Activity: "raiding", Neighbors: []score.Belief{{ID: testID(0), Roles: wire.RoleBinding}}},
+		{ID: testID(2), Pos: geom.Point{X: 60, Y: 100}, Counted: true, Side: 1, Neighbors: []score.Belief{{ID: testID(0), Roles: wire.RoleBinding}}},
 		{ID: testID(3), Pos: geom.Point{X: 900, Y: 900}},
 	})
-	f.Unreachable = []Unreachable{{testID(4), geom.Point{X: 5, Y: 6}}}
+	f.Unreachable = []score.Unreachable{{ID: testID(4), Pos: geom.Point{X: 5, Y: 6}}}
 	return f
 }
 
@@ -79,9 +79,9 @@ func TestDetailOutlivesTheMemoryOfItsFrame(t *testing.T) {
 }
 
 func TestPeersCannotFloodTheLegend(t *testing.T) {
-	views := []truth.View{{ID: testID(0), Activity: strings.Repeat("x", 500)}}
+	views := []score.View{{ID: testID(0), Activity: strings.Repeat("x", 500)}}
 	for i := range 100 {
-		views = append(views, truth.View{ID: testID(i + 1), Activity: fmt.Sprint("activity ", i%50)})
+		views = append(views, score.View{ID: testID(i + 1), Activity: fmt.Sprint("activity ", i%50)})
 	}
 	f := scored(views)
 	o := newScene(&f).overview
@@ -98,17 +98,17 @@ func TestEmptyMeshHasListsNotNulls(t *testing.T) {
 }
 
 // crowd gives each node 25 neighbours, four of them binding, as in groups of 20.
-func crowd(nodes int) Frame {
+func crowd(nodes int) score.Frame {
 	rng, side := rand.New(rand.NewPCG(1, 2)), 1000*math.Sqrt(float64(nodes)/500)
-	views := make([]truth.View, nodes)
+	views := make([]score.View, nodes)
 	for i := range views {
-		views[i] = truth.View{ID: testID(i), Pos: geom.Point{X: side * rng.Float64(), Y: side * rng.Float64()}, Counted: true, Activity: "questing"}
+		views[i] = score.View{ID: testID(i), Pos: geom.Point{X: side * rng.Float64(), Y: side * rng.Float64()}, Counted: true, Activity: "questing"}
 		for k := range 25 {
 			roles := wire.RoleAoI
 			if k < 4 {
 				roles |= wire.RoleBinding
 			}
-			views[i].Neighbors = append(views[i].Neighbors, truth.Belief{ID: testID(rng.IntN(nodes)), Roles: roles})
+			views[i].Neighbors = append(views[i].Neighbors, score.Belief{ID: testID(rng.IntN(nodes)), Roles: roles})
 		}
 	}
 	return scored(views)
@@ -119,13 +119,13 @@ func BenchmarkFeed(b *testing.B) {
 	for _, nodes := range []int{200, 2000, 20000} {
 		f := crowd(nodes)
 		b.Run(fmt.Sprintf("nodes=%d/unwatched", nodes), func(b *testing.B) {
-			m := NewMap(nil, guard.Policy{})
+			m := NewMap(nil, httpguard.Policy{})
 			for b.Loop() {
 				m.Publish(f)
 			}
 		})
 		b.Run(fmt.Sprintf("nodes=%d/watched", nodes), func(b *testing.B) {
-			m := NewMap(nil, guard.Policy{})
+			m := NewMap(nil, httpguard.Policy{})
 			m.addWatcher()
 			var data []byte
 			for b.Loop() {

@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"strconv"
 
-	"github.com/quon/quon/node/api/guard"
+	"github.com/quon/quon/internal/httpguard"
 )
 
 //go:embed openapi.yaml
@@ -16,7 +16,7 @@ var openAPI []byte
 
 type server struct {
 	players []*sharedPlayer
-	policy  guard.Policy
+	policy  httpguard.Policy
 	// Those who only watch have their own slots, so they cannot lock out those who play.
 	playing, watching chan struct{}
 }
@@ -30,31 +30,40 @@ type call struct {
 
 type route struct {
 	method, path string
-	access       guard.Access
+	access       httpguard.Access
 	serve        func(http.ResponseWriter, call) error
 }
 
+// Policy says what other hosts may do. A program on this host may do anything, and a page of another site nothing.
+// The zero Policy lets other hosts read.
+type Policy struct {
+	// Token admits other hosts, as "Authorization: Bearer TOKEN" or, on a GET, as ?token=TOKEN.
+	Token string
+	// Private makes other hosts show the token to read, too. Set it when the mesh has a key.
+	Private bool
+}
+
 // Mount adds /v1/, /healthz and /readyz to mux. The policy guards all that shows or changes a player.
-func Mount(mux *http.ServeMux, policy guard.Policy, players ...Player) {
-	s := &server{policy: policy, playing: make(chan struct{}, maxSockets), watching: make(chan struct{}, maxSockets)}
+func Mount(mux *http.ServeMux, policy Policy, players ...Player) {
+	s := &server{policy: httpguard.Policy(policy), playing: make(chan struct{}, maxSockets), watching: make(chan struct{}, maxSockets)}
 	for _, p := range players {
 		s.players = append(s.players, &sharedPlayer{Player: p})
 	}
 	for _, r := range []route{
-		{http.MethodGet, "/v1/state", guard.Read, s.getState},
-		{http.MethodGet, "/v1/events", guard.Read, s.streamEvents},
-		{http.MethodPut, "/v1/position", guard.Control, putPosition},
-		{http.MethodPost, "/v1/messages", guard.Control, postMessage},
-		{http.MethodPatch, "/v1/meta", guard.Control, patchMeta},
+		{http.MethodGet, "/v1/state", httpguard.Read, s.getState},
+		{http.MethodGet, "/v1/events", httpguard.Read, s.streamEvents},
+		{http.MethodPut, "/v1/position", httpguard.Control, putPosition},
+		{http.MethodPost, "/v1/messages", httpguard.Control, postMessage},
+		{http.MethodPatch, "/v1/meta", httpguard.Control, patchMeta},
 	} {
-		mux.Handle(r.method+" "+r.path, policy.Require(r.access, s.handler(r.serve)))
+		mux.Handle(r.method+" "+r.path, s.policy.Require(r.access, s.handler(r.serve)))
 		mux.HandleFunc(r.path, func(w http.ResponseWriter, got *http.Request) {
 			w.Header().Set("Allow", r.method)
-			guard.WriteError(w, guard.Errorf(http.StatusMethodNotAllowed, "%s takes %s, not %s", r.path, r.method, got.Method))
+			httpguard.WriteError(w, httpguard.Errorf(http.StatusMethodNotAllowed, "%s takes %s, not %s", r.path, r.method, got.Method))
 		})
 	}
 	mux.HandleFunc("/v1/", func(w http.ResponseWriter, r *http.Request) {
-		guard.WriteError(w, guard.Errorf(http.StatusNotFound, "no path %q; /v1/openapi.yaml lists them", r.URL.Path))
+		httpguard.WriteError(w, httpguard.Errorf(http.StatusNotFound, "no path %q; /v1/openapi.yaml lists them", r.URL.Path))
 	})
 	mux.HandleFunc("GET /v1/openapi.yaml", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/yaml")
@@ -71,7 +80,7 @@ func (s *server) handler(serve func(http.ResponseWriter, call) error) http.Handl
 			err = serve(w, call{r, index, s.players[index]})
 		}
 		if err != nil {
-			guard.WriteError(w, withStatus(err))
+			httpguard.WriteError(w, withStatus(err))
 		}
 	})
 }
@@ -89,7 +98,7 @@ func (s *server) choose(r *http.Request) (int, error) {
 	case err != nil:
 		return 0, fmt.Errorf("player %q is not a number", query.Get("player"))
 	case index < 0 || index >= len(s.players):
-		return 0, guard.Errorf(http.StatusNotFound, "no player %d: this daemon has players 0 to %d", index, len(s.players)-1)
+		return 0, httpguard.Errorf(http.StatusNotFound, "no player %d: this daemon has players 0 to %d", index, len(s.players)-1)
 	}
 	return index, nil
 }
@@ -115,7 +124,7 @@ func (s *server) getReady(w http.ResponseWriter, c call) error {
 	all := !c.URL.Query().Has("player")
 	for i, p := range s.players {
 		if (all || i == c.index) && !p.Node().Ready() {
-			return guard.Errorf(http.StatusServiceUnavailable, "player %d has not joined yet", i)
+			return httpguard.Errorf(http.StatusServiceUnavailable, "player %d has not joined yet", i)
 		}
 	}
 	fmt.Fprintln(w, "ok")

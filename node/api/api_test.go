@@ -13,12 +13,12 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/quon/quon/internal/httpguard"
 	"github.com/quon/quon/node"
-	"github.com/quon/quon/node/api/guard"
 )
 
 func TestStateShowsTheChosenPlayerAndWhatClientsSet(t *testing.T) {
-	tb := newTable(t, guard.Policy{})
+	tb := newTable(t, Policy{})
 	tb.do("PATCH /v1/meta?player=1", `{"name": "<b>scout</b>", "team": "red"}`, 200)
 	tb.do("PATCH /v1/meta?player=1", `{"team": null}`, 200)
 	if tb.players[1].steered.Load() {
@@ -38,7 +38,7 @@ func TestStateShowsTheChosenPlayerAndWhatClientsSet(t *testing.T) {
 }
 
 func TestBadRequestsNameTheirCauseAndChangeNothing(t *testing.T) {
-	tb := newTable(t, guard.Policy{})
+	tb := newTable(t, Policy{})
 	const move, send = "PUT /v1/position", "POST /v1/messages"
 	for _, c := range []struct {
 		request, body string
@@ -73,7 +73,7 @@ func TestBadRequestsNameTheirCauseAndChangeNothing(t *testing.T) {
 		{"POST /v1/position", ``, 405, "takes PUT"},
 		{"GET /v1/players", ``, 404, "openapi"},
 	} {
-		if got := documented[guard.Error](t, "Error", tb.do(c.request, c.body, c.status)); !strings.Contains(got.Message, c.says) {
+		if got := documented[httpguard.Error](t, "Error", tb.do(c.request, c.body, c.status)); !strings.Contains(got.Message, c.says) {
 			t.Errorf("%s %.60s: %q does not say %q", c.request, c.body, got.Message, c.says)
 		}
 	}
@@ -83,7 +83,7 @@ func TestBadRequestsNameTheirCauseAndChangeNothing(t *testing.T) {
 }
 
 func TestCommandsThatCouldMeanTwoThingsAreRefused(t *testing.T) {
-	tb := newTable(t, guard.Policy{})
+	tb := newTable(t, Policy{})
 	socket := tb.dial("")
 	tb.next(socket, "enter")
 	paths := map[string]string{"move": "PUT /v1/position", "message": "POST /v1/messages"}
@@ -104,7 +104,7 @@ func TestCommandsThatCouldMeanTwoThingsAreRefused(t *testing.T) {
 		{"message", `"text": "a", "type": "move"`, ``},
 		{"message", `"text": "a", "type": ""`, `"type"`},
 	} {
-		if got := documented[guard.Error](t, "Error", tb.do(paths[c.kind], "{"+c.fields+"}", 400)); !strings.Contains(got.Message, c.says) {
+		if got := documented[httpguard.Error](t, "Error", tb.do(paths[c.kind], "{"+c.fields+"}", 400)); !strings.Contains(got.Message, c.says) {
 			t.Errorf("%s: %q does not say %q", c.fields, got.Message, c.says)
 		}
 		tb.command(socket, `{`+c.fields+`, "type": "`+c.kind+`"}`)
@@ -130,7 +130,7 @@ func TestAPlayerThatReachedNobodyIsNotReady(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer silent.Close()
-	tb := &table{TB: t, ctx: t.Context(), url: serve(t, guard.Policy{}, startPuppet(t), startPuppet(t, silent.LocalAddr().String()))}
+	tb := &table{TB: t, ctx: t.Context(), url: serve(t, Policy{}, startPuppet(t), startPuppet(t, silent.LocalAddr().String()))}
 	tb.do("GET /healthz", "", 200)
 	tb.do("GET /readyz", "", 503)
 	tb.do("GET /readyz?player=0", "", 200)
@@ -141,7 +141,7 @@ func TestAPlayerThatReachedNobodyIsNotReady(t *testing.T) {
 }
 
 func TestOtherHostsNeedTheTokenForEverythingButProbes(t *testing.T) {
-	tb := newTable(t, guard.Policy{Token: "secret", Private: true})
+	tb := newTable(t, Policy{Token: "secret", Private: true})
 	tb.header.Set("X-Forwarded-For", "192.0.2.1")
 	for _, request := range []string{"GET /v1/state", "GET /v1/events", "PUT /v1/position", "POST /v1/messages", "PATCH /v1/meta"} {
 		tb.do(request, `{}`, 401)
@@ -163,7 +163,7 @@ func TestEveryDocumentedCallWorks(t *testing.T) {
 			Responses map[string]yaml.Node
 		}
 	}
-	tb := newTable(t, guard.Policy{})
+	tb := newTable(t, Policy{})
 	if err := yaml.Unmarshal(tb.do("GET /v1/openapi.yaml", "", 200), &document); err != nil {
 		t.Fatal(err)
 	}

@@ -3,8 +3,8 @@ package api
 import (
 	"net/http"
 
+	"github.com/quon/quon/internal/httpguard"
 	"github.com/quon/quon/node"
-	"github.com/quon/quon/node/api/guard"
 )
 
 func putPosition(w http.ResponseWriter, c call) error {
@@ -25,7 +25,7 @@ func postMessage(w http.ResponseWriter, c call) error {
 	}
 	copies, err := applyMessage(c.player, body)
 	if err == nil {
-		guard.WriteJSON(w, http.StatusOK, map[string]int{"copies": copies})
+		httpguard.WriteJSON(w, http.StatusOK, map[string]int{"copies": copies})
 	}
 	return err
 }
@@ -50,7 +50,7 @@ func patchMeta(w http.ResponseWriter, c call) error {
 		return n.SetMeta(meta)
 	})
 	if err == nil {
-		guard.WriteJSON(w, http.StatusOK, meta)
+		httpguard.WriteJSON(w, http.StatusOK, meta)
 	}
 	return err
 }

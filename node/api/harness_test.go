@@ -18,7 +18,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/quon/quon/node"
-	"github.com/quon/quon/node/api/guard"
 )
 
 // puppet is a player that nobody else steers.
@@ -58,7 +57,7 @@ type table struct {
 	header http.Header
 }
 
-func newTable(t testing.TB, policy guard.Policy) *table {
+func newTable(t testing.TB, policy Policy) *table {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(cancel)
 	first := startPuppet(t)
@@ -73,7 +72,7 @@ func newTable(t testing.TB, policy guard.Policy) *table {
 	return &table{t, ctx, serve(t, policy, first, second), [2]*puppet{first, second}, http.Header{}}
 }
 
-func serve(t testing.TB, policy guard.Policy, players ...Player) string {
+func serve(t testing.TB, policy Policy, players ...Player) string {
 	mux := http.NewServeMux()
 	Mount(mux, policy, players...)
 	server := httptest.NewServer(mux)

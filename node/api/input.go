@@ -12,8 +12,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/quon/quon/internal/httpguard"
 	"github.com/quon/quon/node"
-	"github.com/quon/quon/node/api/guard"
 )
 
 // maxBody holds the longest message even if JSON spells each of its bytes with six.
@@ -22,7 +22,7 @@ const maxBody = 8 * node.MaxReliable
 func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
-		return nil, guard.Errorf(http.StatusRequestEntityTooLarge, "the body is over the limit of %d bytes", maxBody)
+		return nil, httpguard.Errorf(http.StatusRequestEntityTooLarge, "the body is over the limit of %d bytes", maxBody)
 	}
 	return body, err
 }

@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"sync"
 
+	"github.com/quon/quon/internal/httpguard"
 	"github.com/quon/quon/node"
-	"github.com/quon/quon/node/api/guard"
 )
 
 // Player is one of the players that the API serves. Its owner may play it too, until a client takes over.
@@ -44,7 +44,7 @@ func (p *sharedPlayer) steer(by *socket, position, velocity node.Point) error {
 	defer p.mu.Unlock()
 	err := p.Control(Move, func(n *node.Node) error {
 		if _, _, known := n.World(); !known {
-			return guard.Errorf(http.StatusServiceUnavailable, "the player has not reached the mesh, so the world's size is not known; wait for /readyz")
+			return httpguard.Errorf(http.StatusServiceUnavailable, "the player has not reached the mesh, so the world's size is not known; wait for /readyz")
 		}
 		return n.Move(position, velocity)
 	})

@@ -11,8 +11,8 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
+	"github.com/quon/quon/internal/httpguard"
 	"github.com/quon/quon/node"
-	"github.com/quon/quon/node/api/guard"
 )
 
 const (
@@ -32,7 +32,7 @@ func (s *server) streamEvents(w http.ResponseWriter, c call) error {
 	if c.Header.Get("Upgrade") == "" {
 		return errors.New("/v1/events is a WebSocket; connect with a WebSocket client")
 	}
-	client := &socket{player: c.player, watchOnly: s.policy.Check(c.Request, guard.Control)}
+	client := &socket{player: c.player, watchOnly: s.policy.Check(c.Request, httpguard.Control)}
 	slots := s.playing
 	if client.watchOnly != nil {
 		slots = s.watching
@@ -41,7 +41,7 @@ func (s *server) streamEvents(w http.ResponseWriter, c call) error {
 	case slots <- struct{}{}:
 		defer func() { <-slots }()
 	default:
-		return guard.Errorf(http.StatusTooManyRequests, "%d WebSockets are open, which is the limit", maxSockets)
+		return httpguard.Errorf(http.StatusTooManyRequests, "%d WebSockets are open, which is the limit", maxSockets)
 	}
 	// Before the handshake ends, so that the client misses nothing that it causes afterwards.
 	events := c.player.Node().Events()

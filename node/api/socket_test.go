@@ -12,11 +12,10 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/quon/quon/node"
-	"github.com/quon/quon/node/api/guard"
 )
 
 func TestTwoClientsSeeEachOtherMoveTalkAndLeave(t *testing.T) {
-	tb := newTable(t, guard.Policy{})
+	tb := newTable(t, Policy{})
 	watcher, actor := tb.dial(""), tb.dial("?player=1")
 	if e := tb.next(watcher, "enter"); e.ID != tb.players[1].node.ID() || *e.Position != (node.Point{X: 100, Y: 100}) {
 		t.Errorf("entered: %+v", e)
@@ -67,7 +66,7 @@ func TestAnAvatarStopsWhenTheSocketThatSteersItEnds(t *testing.T) {
 		"cut":    (*websocket.Conn).CloseNow,
 	} {
 		t.Run(name, func(t *testing.T) {
-			tb := newTable(t, guard.Policy{})
+			tb := newTable(t, Policy{})
 			watcher := tb.dial("")
 			tb.next(watcher, "enter")
 			game := tb.dial("?player=1")
@@ -102,7 +101,7 @@ func TestAnAvatarWalksOnIfAnotherClientHasMovedItSince(t *testing.T) {
 }
 
 func TestStrangersOnAnOpenMeshOnlyWatchAndCannotLockPlayersOut(t *testing.T) {
-	tb := newTable(t, guard.Policy{Token: "secret"})
+	tb := newTable(t, Policy{Token: "secret"})
 	tb.header.Set("X-Forwarded-For", "192.0.2.1")
 	stranger := tb.dial("")
 	for range maxSockets - 1 {
@@ -156,7 +155,7 @@ func FuzzCommand(f *testing.F) {
 func BenchmarkEvents(b *testing.B) {
 	for _, sockets := range []int{1, 10} {
 		b.Run(fmt.Sprint("sockets=", sockets), func(b *testing.B) {
-			tb := newTable(b, guard.Policy{})
+			tb := newTable(b, Policy{})
 			conns := make([]*websocket.Conn, sockets)
 			for i := range conns {
 				conns[i] = tb.dial("")
@@ -183,7 +182,7 @@ func BenchmarkEvents(b *testing.B) {
 }
 
 func TestAFullBacklogIsTooManyRequests(t *testing.T) {
-	table := newTable(t, guard.Policy{})
+	table := newTable(t, Policy{})
 	table.players[1].node.Kill()
 	message := fmt.Sprintf(`{"text": %q}`, strings.Repeat("x", node.MaxReliable))
 	for range 31 {
@@ -203,7 +202,7 @@ func TestAFullBacklogIsTooManyRequests(t *testing.T) {
 }
 
 func TestAFarMessageAndIsolationShowInEventsAndState(t *testing.T) {
-	table := newTable(t, guard.Policy{})
+	table := newTable(t, Policy{})
 	conn := table.dial("")
 	far := table.players[1].node
 	table.next(conn, "enter")

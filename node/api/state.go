@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/quon/quon/internal/httpguard"
 	"github.com/quon/quon/node"
-	"github.com/quon/quon/node/api/guard"
 )
 
 // State is the body of GET /v1/state.
@@ -63,7 +63,7 @@ func (s *server) getState(w http.ResponseWriter, c call) error {
 			Age: p.Age.Seconds(), Backlog: p.Backlog, Meta: orEmpty(p.Meta),
 		}
 	}
-	guard.WriteJSON(w, http.StatusOK, state)
+	httpguard.WriteJSON(w, http.StatusOK, state)
 	return nil
 }
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
-	"github.com/quon/quon/internal/truth"
+	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/node"
 	"github.com/quon/quon/node/transport"
 	"github.com/quon/quon/node/wire"
@@ -69,12 +69,12 @@ func (m *mesh) walk() {
 	}
 }
 
-func (m *mesh) views() (views []truth.View) {
+func (m *mesh) views() (views []score.View) {
 	for i, n := range m.nodes {
 		at, neighbors := n.Frame(time.Now(), nil)
-		view := truth.View{ID: n.ID(), Pos: at, Counted: truth.Counts(n.Ready(), time.Since(m.started[i]))}
+		view := score.View{ID: n.ID(), Pos: at, Counted: score.Counts(n.Ready(), time.Since(m.started[i]))}
 		for _, p := range neighbors {
-			view.Neighbors = append(view.Neighbors, truth.Belief{ID: p.ID, Pos: p.Position, Roles: p.Roles})
+			view.Neighbors = append(view.Neighbors, score.Belief{ID: p.ID, Pos: p.Position, Roles: p.Roles})
 		}
 		views = append(views, view)
 	}
@@ -145,7 +145,7 @@ func TestFiftyPlayersKeepTheirAwarenessAmongHostilePeers(t *testing.T) {
 
 		spawn := *m.anywhere()
 		swallower := m.attack(spawn)
-		var scorer truth.Scorer
+		var scorer score.Scorer
 		var awareness, drift float64
 		var reflected int
 		for second := range attackSeconds {

@@ -3,7 +3,7 @@ package main
 import (
 	"slices"
 
-	"github.com/quon/quon/internal/result"
+	"github.com/quon/quon/internal/score"
 )
 
 // figures are per node, and cover the measured period only, but for the peak RSS.
@@ -22,7 +22,7 @@ type figures struct {
 	Overloaded bool    `json:"overloaded"`
 }
 
-func newFigures(r *result.Result, cores float64) figures {
+func newFigures(r *score.Result, cores float64) figures {
 	nodes := float64(r.Nodes)
 	return figures{
 		CPU: 1e3 * cores / nodes, Bytes: float64(r.SentBytes.Mean) / 1e3, Packets: float64(r.SentPackets.Mean),

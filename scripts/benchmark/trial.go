@@ -11,11 +11,11 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/quon/quon/internal/experiment"
-	"github.com/quon/quon/internal/scenario"
-	"github.com/quon/quon/internal/sharedheap"
-	"github.com/quon/quon/internal/swarm"
-	"github.com/quon/quon/internal/web"
+	"github.com/quon/quon/internal/lab/experiment"
+	"github.com/quon/quon/internal/lab/scenario"
+	"github.com/quon/quon/internal/lab/sharedheap"
+	"github.com/quon/quon/internal/lab/swarm"
+	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/node/overlay"
 	"github.com/quon/quon/scripts/benchmark/floor"
 	"github.com/quon/quon/scripts/benchmark/gossip"
@@ -110,7 +110,7 @@ func serveTrial(encoded string) error {
 	var first, last syscall.Rusage
 	var began, ended time.Time
 	var usageErr error
-	res, err := experiment.Run(context.Background(), s, t.engine(), experiment.Options{OnSecond: func(f web.Frame) {
+	res, err := experiment.Run(context.Background(), s, t.engine(), experiment.Options{OnSecond: func(f score.Frame) {
 		usageErr, ended = errors.Join(usageErr, syscall.Getrusage(syscall.RUSAGE_SELF, &last)), time.Now()
 		if f.Second.Time == 0 {
 			first, began = last, ended

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/quon/quon/workload/table"
+	"github.com/quon/quon/internal/table"
 )
 
 // The movement models.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/quon/quon/workload/table"
+	"github.com/quon/quon/internal/table"
 )
 
 var metresIn = map[string]float64{"": 1, "m": 1, "metres": 1, "meters": 1, "cm": 0.01, "mm": 0.001, "km": 1000, "ft": 0.3048}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/quon/quon/workload/table"
+	"github.com/quon/quon/internal/table"
 )
 
 var playerNames = []string{"player", "player_id", "player_name", "node", "node_id", "avatar", "avatar_id", "user", "user_id", "entity", "entity_id", "agent", "track", "track_id", "id", "name"}

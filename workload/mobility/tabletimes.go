@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/quon/quon/workload/table"
+	"github.com/quon/quon/internal/table"
 )
 
 var (

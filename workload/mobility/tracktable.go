@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
-	"github.com/quon/quon/workload/table"
+	"github.com/quon/quon/internal/table"
 )
 
 // defaultJumpSpeed leaves room for vehicles: Fortnite's players ride at about 35 m/s.

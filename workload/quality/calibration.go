@@ -9,7 +9,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/quon/quon/workload/table"
+	"github.com/quon/quon/internal/table"
 )
 
 const maxCalibrationBytes = 64 << 10

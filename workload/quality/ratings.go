@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/quon/quon/workload/table"
+	"github.com/quon/quon/internal/table"
 )
 
 // maxRatings keeps a fit to seconds.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/quon/quon/workload/table"
+	"github.com/quon/quon/internal/table"
 )
 
 func parseRatings(text string) (Ratings, error) {

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/quon/quon/workload/traffic/series"
+	"github.com/quon/quon/internal/traffic/series"
 )
 
 func TestEveryBuiltinIsListedAndMarksEveryParameter(t *testing.T) {

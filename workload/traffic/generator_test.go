@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/quon/quon/workload/traffic/series"
+	"github.com/quon/quon/internal/traffic/series"
 )
 
 func must[T any](value T, err error) T {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/quon/quon/workload/table"
+	"github.com/quon/quon/internal/table"
 )
 
 // maxFileBytes is the longest profile.

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
-	"github.com/quon/quon/internal/experiment"
-	"github.com/quon/quon/internal/swarm"
-	"github.com/quon/quon/internal/truth"
+	"github.com/quon/quon/internal/lab/experiment"
+	"github.com/quon/quon/internal/lab/swarm"
+	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/node/overlay"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/scripts/benchmark/stage"
@@ -122,11 +122,11 @@ func (n *node) Ready() (ready bool) {
 	return ready
 }
 
-func (n *node) Look(at time.Duration, view *truth.View) {
+func (n *node) Look(at time.Duration, view *score.View) {
 	n.with(func(time.Duration) {
 		view.Pos = n.overlay.Motion(at).Pos
 		for p := range n.overlay.Neighbors(at) {
-			view.Neighbors = append(view.Neighbors, truth.Belief{ID: p.ID, Pos: p.Motion.Pos, Roles: p.Roles})
+			view.Neighbors = append(view.Neighbors, score.Belief{ID: p.ID, Pos: p.Motion.Pos, Roles: p.Roles})
 		}
 	})
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/libp2p/go-libp2p/core/peer"
 
 	"github.com/quon/quon/geom"
-	"github.com/quon/quon/internal/experiment"
-	"github.com/quon/quon/internal/swarm"
+	"github.com/quon/quon/internal/lab/experiment"
+	"github.com/quon/quon/internal/lab/swarm"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	pubsub "github.com/libp2p/go-libp2p-pubsub"
 
 	"github.com/quon/quon/geom"
-	"github.com/quon/quon/internal/experiment"
-	"github.com/quon/quon/internal/truth"
+	"github.com/quon/quon/internal/lab/experiment"
+	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/node/overlay"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/scripts/benchmark/stage"
@@ -156,9 +156,9 @@ func (p *player) position(at time.Duration) geom.Point {
 func (p *player) ID() wire.ID { return p.id }
 
 // Ready keeps a newcomer out of the score for as long as the score allows any system.
-func (p *player) Ready() bool { return p.engine.Now()-p.born >= truth.Grace }
+func (p *player) Ready() bool { return p.engine.Now()-p.born >= score.Grace }
 
-func (p *player) Look(at time.Duration, view *truth.View) {
+func (p *player) Look(at time.Duration, view *score.View) {
 	view.Pos = p.position(at)
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -166,7 +166,7 @@ func (p *player) Look(at time.Duration, view *truth.View) {
 		if at-u.sent > overlay.FailureTimeout {
 			delete(p.heard, other)
 		} else {
-			view.Neighbors = append(view.Neighbors, truth.Belief{ID: other.id, Pos: u.positionAt(at, p.engine.Overlay.World), Roles: wire.RoleAoI})
+			view.Neighbors = append(view.Neighbors, score.Belief{ID: other.id, Pos: u.positionAt(at, p.engine.Overlay.World), Roles: wire.RoleAoI})
 		}
 	}
 }

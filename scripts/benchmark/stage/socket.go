@@ -5,7 +5,7 @@ import (
 	"net"
 	"sync/atomic"
 
-	"github.com/quon/quon/internal/netem"
+	"github.com/quon/quon/internal/lab/netem"
 	"github.com/quon/quon/node/transport"
 )
 

@@ -1,0 +1,100 @@
+// Package experiment runs a scenario and measures it. It decides who starts, leaves and crashes when, and
+// scores the mesh against ground truth; an Engine runs the nodes, in virtual time or on real sockets.
+package experiment
+
+import (
+	"context"
+	"time"
+
+	"github.com/quon/quon/geom"
+	"github.com/quon/quon/internal/lab/netem"
+	"github.com/quon/quon/internal/score"
+	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/wire"
+	"github.com/quon/quon/workload"
+)
+
+// NewEngine makes an engine whose time starts at 0.
+type NewEngine func(Setting) Engine
+
+// Setting is what all nodes of a run share.
+type Setting struct {
+	Seed uint64
+	// Overlay has the protocol, the world and the limits.
+	Overlay    overlay.Config
+	Conditions *netem.Conditions
+	// Hops takes every update that arrives.
+	Hops *Hops
+}
+
+// Engine runs nodes.
+type Engine interface {
+	Name() string
+	Start(Birth) (Node, error)
+	// RunUntil lets time pass, and returns what it is then: later than t if the machine is behind.
+	RunUntil(ctx context.Context, t time.Duration) time.Duration
+	// Overloaded reports whether the machine failed to keep up since the last call.
+	Overloaded() bool
+	// Close stops every node.
+	Close()
+}
+
+// Birth is all that a new node is given.
+type Birth struct {
+	// Host places the node in the emulated network.
+	Host   int
+	Player *workload.Player
+	// Seeds are its join addresses.
+	Seeds []Node
+}
+
+// Node is a running player. Only ID, Counters, TakeJournal and Err are called after Stop.
+type Node interface {
+	ID() wire.ID
+	Ready() bool
+	// Look fills in the position, the activity and the neighbours, as the application would see them at a time.
+	Look(at time.Duration, view *score.View)
+	Counters() Counters
+	TakeTallies() workload.Tallies
+	// TakeJournal returns the player's journal since its start or the last call, up to now or to its Stop.
+	TakeJournal() *workload.Journal
+	// Err returns the first error of the player's Advance.
+	Err() error
+	Teleport(to geom.Point)
+	Stop(gracefully bool)
+}
+
+// Counters are a node's totals since its start, and the radius that it serves now.
+type Counters struct {
+	SentBytes, SentPackets        uint64
+	Messages, PayloadBytes, Dials uint64
+	ReadyTime, UnawareTime        time.Duration
+	EffectiveAoI                  float64
+}
+
+// NewCounters takes the figures on the wire, and the rest from the overlay.
+func NewCounters(sentBytes, sentPackets uint64, s *overlay.Stats) Counters {
+	c := Counters{
+		SentBytes: sentBytes, SentPackets: sentPackets, Messages: s.Messages, Dials: s.Dials,
+		ReadyTime: s.ReadyTime, UnawareTime: s.UnawareTime, EffectiveAoI: s.EffectiveAoI,
+	}
+	for _, bytes := range s.PayloadBytes {
+		c.PayloadBytes += bytes
+	}
+	return c
+}
+
+// addSince adds what a node did between two readings.
+func (c *Counters) addSince(before, after Counters) {
+	c.SentBytes += after.SentBytes - before.SentBytes
+	c.SentPackets += after.SentPackets - before.SentPackets
+	c.Messages += after.Messages - before.Messages
+	c.PayloadBytes += after.PayloadBytes - before.PayloadBytes
+	c.Dials += after.Dials - before.Dials
+}
+
+// addEstimateSince adds what a node believed of its awareness between two readings.
+func (c *Counters) addEstimateSince(before, after Counters) {
+	c.ReadyTime += after.ReadyTime - before.ReadyTime
+	c.UnawareTime += after.UnawareTime - before.UnawareTime
+}

@@ -1,0 +1,80 @@
+package experiment
+
+import (
+	"math"
+	"sync/atomic"
+	"time"
+
+	"github.com/quon/quon/internal/score"
+)
+
+const (
+	evenBins = 10000
+	// Each bin after those is 1% wider than the last, which reaches 20,000 times as far.
+	wideBins = 1000
+	widening = 1.01
+	// sumScale keeps the sum exact to a thousandth of a bin.
+	sumScale = 1000
+)
+
+// histogram gives exact means, and quantiles to the nearest bin, or within 1% beyond the even bins. It is safe for concurrent use.
+type histogram struct {
+	bins [evenBins + wideBins]atomic.Uint64
+	sum  atomic.Uint64
+}
+
+// add takes a value in even bins.
+func (h *histogram) add(bins float64) {
+	bin := bins
+	if bins > evenBins {
+		bin = evenBins + math.Log(bins/evenBins)/math.Log(widening)
+	}
+	h.bins[min(int(bin+0.5), len(h.bins)-1)].Add(1)
+	h.sum.Add(uint64(bins * sumScale))
+}
+
+func (h *histogram) reset() {
+	for i := range h.bins {
+		h.bins[i].Store(0)
+	}
+	h.sum.Store(0)
+}
+
+// summary scales by the width of a bin.
+func (h *histogram) summary(width float64) score.Latency {
+	var count uint64
+	for i := range h.bins {
+		count += h.bins[i].Load()
+	}
+	if count == 0 {
+		return score.Latency{Mean: score.Unknown(), P50: score.Unknown(), P99: score.Unknown()}
+	}
+	quantile := func(q float64) score.Figure {
+		seen, bin := h.bins[0].Load(), 0
+		for ; float64(seen) < q*float64(count); seen += h.bins[bin].Load() {
+			bin++
+		}
+		bins := float64(min(bin, evenBins)) * math.Pow(widening, float64(max(bin-evenBins, 0)))
+		return score.Figure(bins / (1 / width))
+	}
+	return score.Latency{Mean: score.Figure(float64(h.sum.Load()) / sumScale / float64(count) * width), P50: quantile(0.5), P99: quantile(0.99)}
+}
+
+// Hops collects the latency of updates. It is safe for concurrent use.
+type Hops struct {
+	latency, emulated histogram
+	// recentSum and recentCount cover the time since the last sample.
+	recentSum, recentCount atomic.Int64
+}
+
+// Record takes an update's time from sending to arrival, and the emulated network's own delay on that path.
+func (h *Hops) Record(latency, emulated time.Duration) {
+	h.latency.add(float64(latency) / float64(time.Millisecond))
+	h.emulated.add(float64(emulated) / float64(time.Millisecond))
+	h.recentSum.Add(int64(latency))
+	h.recentCount.Add(1)
+}
+
+func (h *Hops) takeRecentMean() score.Figure {
+	return score.Ratio(time.Duration(h.recentSum.Swap(0)).Seconds(), float64(h.recentCount.Swap(0)))
+}

@@ -1,0 +1,111 @@
+package experiment
+
+import (
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/quon/quon/internal/score"
+	"github.com/quon/quon/quadtree"
+)
+
+// stuckAfter is when a node that is not ready counts as stuck.
+const stuckAfter = 30 * time.Second
+
+// joins times each node from its start until it is ready and misses nobody, the warmup's joins included.
+type joins struct {
+	pending []*member
+	// seconds has the time of each finished join, and unfinished the wait of each other.
+	seconds, unfinished []float64
+	stuck               int
+	// places holds where the counted nodes were at the last sample, and those that became ready since.
+	places quadtree.Tree[*member]
+	recent []*member
+
+	own, other score.View
+}
+
+func (j *joins) index(members []*member, views []score.View) {
+	j.places.Reset()
+	j.recent = nil
+	for i, m := range members {
+		if views[i].Counted {
+			j.places.Insert(views[i].Pos, m)
+		}
+	}
+}
+
+func (j *joins) check(now time.Duration, aoi float64) {
+	j.pending = slices.DeleteFunc(j.pending, func(m *member) bool {
+		if m.leaves < 0 {
+			return true
+		}
+		wasReady := m.ready
+		if !m.isReady() {
+			return false
+		}
+		if !wasReady {
+			j.recent = append(j.recent, m)
+		}
+		if !j.missesNobody(m, now, aoi) {
+			return false
+		}
+		j.seconds = append(j.seconds, (now - m.started).Seconds())
+		return true
+	})
+}
+
+func (j *joins) missesNobody(m *member, now time.Duration, aoi float64) bool {
+	j.own.Neighbors = j.own.Neighbors[:0]
+	m.Look(now, &j.own)
+	misses := func(other *member) bool {
+		id := other.ID()
+		if other == m || other.leaves < 0 || slices.ContainsFunc(j.own.Neighbors, func(b score.Belief) bool { return b.ID == id }) {
+			return false
+		}
+		j.other.Neighbors = j.other.Neighbors[:0]
+		other.Look(now, &j.other)
+		return j.other.Pos.Dist(j.own.Pos) <= aoi
+	}
+	// The index is up to a second old, so it is searched more widely than anybody walks in that time.
+	for place := range j.places.Range(j.own.Pos, 1.5*aoi) {
+		if misses(place.Value) {
+			return false
+		}
+	}
+	// In a storm of joins only the latest are checked, which keeps the work from growing with its square.
+	return !slices.ContainsFunc(j.recent[max(len(j.recent)-64, 0):], misses)
+}
+
+// abandon notes a node that ends, or outlives the run, before its join is complete.
+func (j *joins) abandon(m *member, now time.Duration) {
+	if !slices.Contains(j.pending, m) {
+		return
+	}
+	waited := now - m.started
+	j.unfinished = append(j.unfinished, waited.Seconds())
+	if waited >= stuckAfter && !m.isReady() {
+		j.stuck++
+	}
+}
+
+// finish counts an unfinished join with its wait if that is above the mean of the others, so that failed joins
+// cannot improve the figures by dropping out, nor one that was cut short by counting.
+func (j *joins) finish(now time.Duration, res *score.Result) {
+	for _, m := range j.pending {
+		if m.leaves >= 0 {
+			j.abandon(m, now)
+		}
+	}
+	res.StuckJoining = j.stuck
+	res.UnfinishedJoins = len(j.unfinished)
+	if len(j.seconds) == 0 {
+		res.Join = score.Tail{Mean: score.Unknown(), P99: score.Unknown()}
+		return
+	}
+	usual := stat.Mean(j.seconds, nil)
+	waits := slices.Concat(j.seconds, slices.DeleteFunc(j.unfinished, func(waited float64) bool { return waited < usual }))
+	slices.Sort(waits)
+	res.Join = score.Tail{Mean: score.Figure(stat.Mean(waits, nil)), P99: score.Figure(stat.Quantile(0.99, stat.Empirical, waits, nil))}
+}

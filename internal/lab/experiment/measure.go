@@ -1,0 +1,127 @@
+package experiment
+
+import (
+	"slices"
+	"time"
+
+	"github.com/quon/quon/internal/score"
+	"github.com/quon/quon/node/wire"
+	"github.com/quon/quon/workload"
+)
+
+// driftBin is the resolution of the drift's percentile, in metres.
+const driftBin = 0.01
+
+// measure is what the samples add up to.
+type measure struct {
+	scorer score.Scorer
+	views  []score.View
+	hops   Hops
+	drift  histogram
+	// departed says when each node stopped.
+	departed map[wire.ID]time.Duration
+	// crashedBy has the index of the event that crashed a node, and haunting the events with a ghost in the last sample.
+	crashedBy map[wire.ID]int
+	haunting  map[int]bool
+	sampled   time.Duration
+
+	series       []score.Second
+	total        Counters
+	nodeSeconds  float64
+	longestGhost time.Duration
+	traffic      workload.Tallies
+	ledger       score.Ledger
+	// overloaded counts the samples in which the machine was behind.
+	overloaded int
+}
+
+func (r *run) prepareMeasure() {
+	m := &r.measure
+	m.departed = map[wire.ID]time.Duration{}
+	m.crashedBy = map[wire.ID]int{}
+	m.haunting = map[int]bool{}
+	m.scorer.OnDrift = func(metres float64) { m.drift.add(metres / driftBin) }
+	m.scorer.OnGhost = func(id wire.ID) {
+		if at, ok := m.departed[id]; ok {
+			m.longestGhost = max(m.longestGhost, r.now-at)
+		}
+		if event, ok := m.crashedBy[id]; ok {
+			m.haunting[event] = true
+		}
+	}
+}
+
+// beginMeasuring forgets the warmup.
+func (r *run) beginMeasuring() {
+	m := &r.measure
+	m.hops.latency.reset()
+	m.hops.emulated.reset()
+	m.drift.reset()
+	m.series, m.total, m.nodeSeconds, m.longestGhost, m.traffic, m.overloaded = nil, Counters{}, 0, 0, nil, 0
+	for _, member := range r.members {
+		member.TakeTallies()
+	}
+}
+
+// sample scores the mesh as it is now.
+func (r *run) sample() score.Frame {
+	m := &r.measure
+	m.views = slices.Grow(m.views[:0], len(r.members))[:len(r.members)]
+	for i, member := range r.members {
+		view := &m.views[i]
+		*view = score.View{ID: member.ID(), Side: r.conditions.Side(member.slot), Neighbors: view.Neighbors[:0]}
+		view.Counted = score.Counts(member.isReady(), r.now-member.started)
+		member.Look(r.now, view)
+	}
+	bytes, packets := r.sampleRates()
+	clear(m.haunting)
+	second := m.scorer.Score(m.views, r.scenario.World.AoI)
+	second.Time, second.HopLatency = (r.planned - r.warmup).Seconds(), m.hops.takeRecentMean()
+	second.SentBytes, second.SentPackets = bytes, packets
+	m.series, m.sampled = append(m.series, second), r.now
+	overloaded := r.engine.Overloaded()
+	if overloaded {
+		m.overloaded++
+	}
+	r.recoveries.sample(r.planned-r.warmup, second.Awareness, r.healthAfter)
+	r.joins.index(r.members, m.views)
+	return score.Frame{
+		World: r.cast.World(), AoI: r.scenario.World.AoI, Views: m.views, Scorer: &m.scorer, Ledger: &m.ledger,
+		Second: second, Overloaded: overloaded,
+	}
+}
+
+// sampleRates reads every node's counters, those of nodes that stopped since the last sample too.
+// The means are over the time that nodes ran.
+func (r *run) sampleRates() (bytes, packets score.Rate) {
+	m := &r.measure
+	before := m.total
+	elapsed := max(r.now-m.sampled, tick).Seconds()
+	var mostBytes, mostPackets score.Average
+	var ran time.Duration
+	read := func(member *member, until time.Duration) {
+		after := member.Counters()
+		m.total.addSince(member.counted, after)
+		mostBytes.Add(score.Ratio(float64(after.SentBytes-member.counted.SentBytes), elapsed))
+		mostPackets.Add(score.Ratio(float64(after.SentPackets-member.counted.SentPackets), elapsed))
+		member.counted = after
+		ran += until - max(member.started, m.sampled)
+	}
+	for i, member := range r.members {
+		last := member.counted
+		read(member, r.now)
+		m.views[i].EffectiveAoI = member.counted.EffectiveAoI
+		// A node that knows nobody has nothing to base an estimate on.
+		if len(m.views[i].Neighbors) > 0 {
+			m.total.addEstimateSince(last, member.counted)
+		}
+	}
+	for _, member := range r.stopped {
+		read(member, m.departed[member.ID()])
+	}
+	r.stopped = nil
+	m.nodeSeconds += ran.Seconds()
+	bytes = score.Rate{Mean: score.Ratio(float64(m.total.SentBytes-before.SentBytes), ran.Seconds()), Max: mostBytes.Max()}
+	packets = score.Rate{Mean: score.Ratio(float64(m.total.SentPackets-before.SentPackets), ran.Seconds()), Max: mostPackets.Max()}
+	return bytes, packets
+}

@@ -1,0 +1,124 @@
+package experiment
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"github.com/quon/quon/internal/lab/netem"
+	"github.com/quon/quon/internal/lab/scenario"
+	"github.com/quon/quon/internal/score"
+	"github.com/quon/quon/workload"
+)
+
+// tick is how finely starts, leaves, events and the end of a join are timed.
+const tick = 100 * time.Millisecond
+
+// Options attach a run to its audience. Each may be nil.
+type Options struct {
+	// OnSecond receives every sample, those of the warmup too. It must keep nothing of the frame.
+	OnSecond func(score.Frame)
+	// Remote takes commands while the run lasts.
+	Remote *Remote
+}
+
+type run struct {
+	scenario   *scenario.Scenario
+	engine     Engine
+	cast       *workload.Cast
+	conditions *netem.Conditions
+	rng        *rand.Rand
+	// warmup is the scenario's, in whole seconds. planned is the tick being served, and now when that really is.
+	warmup, planned, now time.Duration
+
+	// joinOrder lists the slots of the first population, of which founders have started. slots counts all in use.
+	joinOrder       []int
+	founders, slots int
+	members         []*member
+	// stopped holds those that stopped since the last sample.
+	stopped   []*member
+	nextLeave time.Duration
+
+	joins      joins
+	recoveries recoveries
+	measure    measure
+}
+
+// Run runs a valid scenario. If ctx ends first, it returns what was measured so far, marked as partial.
+func Run(ctx context.Context, s *scenario.Scenario, newEngine NewEngine, options Options) (*score.Result, error) {
+	cpu := changeRuns(1)
+	res, err := play(ctx, s, newEngine, options)
+	res.CPU = (changeRuns(-1) - cpu).Seconds()
+	_, res.PeakRSS = processUsage()
+	return &res, err
+}
+
+func play(ctx context.Context, s *scenario.Scenario, newEngine NewEngine, options Options) (score.Result, error) {
+	r, err := newRun(s, newEngine)
+	if err != nil {
+		return score.Result{}, err
+	}
+	defer r.engine.Close()
+	for end := r.warmup + s.Duration; ctx.Err() == nil; r.planned += tick {
+		r.now = r.engine.RunUntil(ctx, r.planned)
+		if ctx.Err() != nil {
+			break
+		}
+		r.joins.check(r.now, s.World.AoI)
+		if r.planned > 0 && r.planned%time.Second == 0 {
+			if err := r.readPlayers(); err != nil {
+				return score.Result{}, err
+			}
+			frame := r.sample()
+			if options.OnSecond != nil {
+				options.OnSecond(frame)
+			}
+			if r.planned >= end {
+				return r.conclude(ctx)
+			}
+		}
+		if r.planned == r.warmup {
+			r.beginMeasuring()
+		}
+		if err := r.startDue(); err != nil {
+			return score.Result{}, err
+		}
+		r.applyEvents()
+		options.Remote.serve(r)
+		if err := r.replaceLeavers(); err != nil {
+			return score.Result{}, err
+		}
+	}
+	return r.conclude(ctx)
+}
+
+// conclude gives the result, which is partial if ctx ends before it is complete.
+func (r *run) conclude(ctx context.Context) (score.Result, error) {
+	res := r.summarize()
+	err := r.awaitCopies(ctx)
+	res.Traffic = r.measure.summarizeTraffic()
+	res.Partial = ctx.Err() != nil
+	return res, err
+}
+
+func newRun(s *scenario.Scenario, newEngine NewEngine) (*run, error) {
+	latency, err := netem.ParseLatency(s.Network.Latency, s.Seed)
+	if err != nil {
+		return nil, err
+	}
+	cast, err := workload.NewCast(s.Workload())
+	if err != nil {
+		return nil, err
+	}
+	r := &run{
+		scenario: s, cast: cast, conditions: netem.NewConditions(latency, s.Network.Jitter, s.Network.Loss),
+		rng: rand.New(rand.NewPCG(s.Seed, 0)), warmup: (s.Warmup + time.Second - 1).Truncate(time.Second), slots: s.Nodes, nextLeave: never,
+	}
+	r.joinOrder = r.rng.Perm(s.Nodes)
+	r.recoveries = newRecoveries(s.Events)
+	r.prepareMeasure()
+	setting := Setting{Seed: s.Seed, Overlay: s.Overlay(), Conditions: r.conditions, Hops: &r.measure.hops}
+	setting.Overlay.World = cast.World()
+	r.engine = newEngine(setting)
+	return r, nil
+}

@@ -1,0 +1,45 @@
+package experiment
+
+import (
+	"github.com/quon/quon/internal/score"
+)
+
+// overloadedShare is the share of late seconds beyond which a run describes the machine, not the protocol.
+const overloadedShare = 0.1
+
+// summarize gives all but the traffic, whose last copies are still under way.
+func (r *run) summarize() score.Result {
+	if r.planned <= r.warmup {
+		r.beginMeasuring()
+	}
+	m := &r.measure
+	for _, member := range r.members {
+		m.traffic.Merge(member.TakeTallies())
+	}
+	var means score.Means
+	for i := range m.series {
+		means.Add(&m.series[i])
+	}
+	rate := func(count uint64) score.Figure { return score.Ratio(float64(count), m.nodeSeconds) }
+	drift := m.drift.summary(driftBin)
+	res := score.Result{
+		Format: score.Format, Engine: r.engine.Name(), Protocol: r.scenario.Protocol, Seed: r.scenario.Seed, Nodes: r.scenario.Nodes,
+		Series: m.series, Duration: float64(len(m.series)), Overloaded: float64(m.overloaded) > overloadedShare*float64(len(m.series)),
+
+		Connectedness: means.Connectedness.Mean(), LargestComponent: means.LargestComponent.Mean(),
+		Awareness: means.Awareness.Mean(), PairAwareness: means.PairAwareness.Mean(),
+		AwarenessEstimate: max(1-score.Ratio(m.total.UnawareTime, m.total.ReadyTime), 0),
+		AoINeighbors:      means.AoINeighbors.Mean(), EffectiveAoI: means.EffectiveAoI.Mean(),
+		GhostsPerNode: means.GhostsPerNode.Mean(), LongestGhost: m.longestGhost.Seconds(),
+
+		Drift:      score.Tail{Mean: drift.Mean, P99: drift.P99},
+		HopLatency: m.hops.latency.summary(0.001), EmulatedDelay: m.hops.emulated.summary(0.001),
+
+		SentBytes:   score.Rate{Mean: rate(m.total.SentBytes), Max: means.MostBytes.Max()},
+		SentPackets: score.Rate{Mean: rate(m.total.SentPackets), Max: means.MostPackets.Max()},
+		Messages:    rate(m.total.Messages), PayloadBytes: rate(m.total.PayloadBytes), Dials: rate(m.total.Dials),
+	}
+	r.joins.finish(r.now, &res)
+	r.recoveries.finish(&res)
+	return res
+}

@@ -1,0 +1,71 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/quon/quon/internal/score"
+)
+
+// unknown stands for a figure of which there were no samples.
+const unknown = "-"
+
+// unit says how a figure is shown: multiplied by scale, and followed by symbol.
+type unit struct {
+	symbol string
+	scale  score.Figure
+}
+
+var (
+	plain        = unit{"", 1}
+	percent      = unit{"%", 100}
+	metres       = unit{"m", 1}
+	seconds      = unit{"s", 1}
+	milliseconds = unit{"ms", 1000}
+	kilobytes    = unit{"kB/s", 0.001}
+)
+
+// number has three significant digits. A share has up to five, and is rounded down so that only all is 100.
+func (u unit) number(v score.Figure) string {
+	if !v.Known() {
+		return unknown
+	}
+	if v *= u.scale; u == percent {
+		return strconv.FormatFloat(math.Floor(float64(v)*1000+1e-6)/1000, 'f', -1, 64)
+	}
+	return significant(float64(v), 3)
+}
+
+func (u unit) format(v score.Figure) string {
+	if !v.Known() {
+		return unknown
+	}
+	if u == percent {
+		return u.number(v) + u.symbol
+	}
+	return strings.TrimSpace(u.number(v) + " " + u.symbol)
+}
+
+func (u unit) estimate(e estimate) string {
+	if !e.Margin.Known() || e.Margin == 0 {
+		return u.number(e.Mean)
+	}
+	return fmt.Sprintf("%s ±%s", u.number(e.Mean), significant(float64(e.Margin*u.scale), 2))
+}
+
+// significant keeps whole digits, and never uses an exponent.
+func significant(v float64, digits int) string {
+	if v == 0 {
+		return "0"
+	}
+	return strconv.FormatFloat(v, 'f', min(max(digits-1-int(math.Floor(math.Log10(math.Abs(v)))), 0), 6), 64)
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

@@ -1,0 +1,56 @@
+package report
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/quon/quon/internal/lab/scenario"
+	"github.com/quon/quon/internal/score"
+)
+
+type sweepJSON struct {
+	Format  int         `json:"format"`
+	Partial bool        `json:"partial"`
+	Groups  []groupJSON `json:"groups"`
+	Runs    []runJSON   `json:"runs"`
+}
+
+type groupJSON struct {
+	Swept   map[string]string   `json:"swept"`
+	Seeds   int                 `json:"seeds"`
+	Figures map[string]estimate `json:"figures"`
+}
+
+type runJSON struct {
+	Swept map[string]string `json:"swept"`
+	*score.Result
+}
+
+// JSON writes one object: a run's result, or a sweep's runs with their means over seeds.
+func JSON(w io.Writer, runs []Run) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	if !isSweep(runs) {
+		return encoder.Encode(runs[0].Result)
+	}
+	sweep := sweepJSON{Format: score.Format, Partial: count(runs, isPartial) > 0}
+	for _, g := range groupBySettings(runs) {
+		estimates := map[string]estimate{}
+		for _, f := range figures {
+			estimates[f.key] = g.estimate(f)
+		}
+		sweep.Groups = append(sweep.Groups, groupJSON{byKey(g.swept), len(g.runs), estimates})
+	}
+	for _, r := range runs {
+		sweep.Runs = append(sweep.Runs, runJSON{byKey(r.Swept), r.Result})
+	}
+	return encoder.Encode(sweep)
+}
+
+func byKey(settings []scenario.Setting) map[string]string {
+	values := map[string]string{}
+	for _, s := range settings {
+		values[s.Key] = s.Value
+	}
+	return values
+}

@@ -1,0 +1,68 @@
+package report
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/quon/quon/internal/lab/scenario"
+)
+
+// overview is all the text of a report, which the terminal and the page lay out in their own ways.
+type overview struct {
+	Title    string
+	Setting  []line
+	Warnings []string
+	// Lines are the figures of a single run.
+	Lines  []line
+	Tables []grid
+}
+
+// line is a name, its main value and the details behind it.
+type line struct{ Name, Value, Detail string }
+
+// grid is a table whose first Labels columns are text, and the others numbers.
+type grid struct {
+	Caption       string
+	Titles, Units []string
+	Rows          [][]string
+	Labels        int
+}
+
+func newOverview(runs []Run) overview {
+	first := runs[0]
+	o := overview{Title: fmt.Sprintf("quon %s: %s", first.Result.Engine, first.Scenario.Name), Setting: describe(runs), Warnings: warnings(runs)}
+	switch {
+	case isSweep(runs):
+		o.Title += ", " + plural(len(runs), "run")
+		o.Tables = []grid{sweepGrid(runs)}
+	case first.Result.Duration > 0:
+		o.Lines = runLines(first)
+		if len(first.Result.Traffic) > 0 {
+			o.Tables = []grid{trafficGrid(first.Result.Traffic)}
+		}
+	}
+	return o
+}
+
+func warnings(runs []Run) []string {
+	var texts []string
+	which := func(n int) string { return fmt.Sprintf("%d of %s", n, plural(len(runs), "run")) }
+	switch n, r := count(runs, isPartial), runs[0]; {
+	case n > 0 && isSweep(runs):
+		texts = append(texts, "PARTIAL: the sweep was interrupted, which cut short "+which(n)+". Runs that had not begun are missing.")
+	case n > 0 && r.Result.Duration == 0:
+		texts = append(texts, "PARTIAL: the run was interrupted before anything was measured.")
+	case n > 0:
+		texts = append(texts, fmt.Sprintf("PARTIAL: the run was interrupted. The figures cover the first %s of %s.",
+			scenario.FormatDuration(time.Duration(r.Result.Duration)*time.Second), scenario.FormatDuration(r.Scenario.Duration)))
+	}
+	if n := count(runs, isOverloaded); n > 0 {
+		where := ""
+		if isSweep(runs) {
+			where = " in " + which(n)
+		}
+		texts = append(texts, "OVERLOADED: this machine fell behind real time"+where+
+			", so the figures describe the machine, not the protocol. Use fewer nodes, or quon sim.")
+	}
+	return texts
+}

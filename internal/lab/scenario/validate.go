@@ -1,0 +1,124 @@
+package scenario
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/quon/quon/internal/lab/netem"
+	"github.com/quon/quon/workload"
+)
+
+const (
+	maxNodes = 1_000_000
+	maxTime  = 30 * 24 * time.Hour
+)
+
+// Validate checks the scenario and reads the files that it names. An error names the line or setting at fault.
+func (s *Scenario) Validate() error { return newChecker().validate(s) }
+
+// checker remembers the reading of each file. The runs of a sweep mostly share them, and the search for the key at
+// fault would read a bad one again for each key.
+type checker struct {
+	latencies map[string]reading
+	workloads map[workload.Spec]reading
+}
+
+type reading struct {
+	description string
+	// logsOut is set for players whose profile has a play time.
+	logsOut bool
+	err     error
+}
+
+func newChecker() checker { return checker{map[string]reading{}, map[workload.Spec]reading{}} }
+
+func (c checker) validate(s *Scenario) error {
+	err := c.check(s)
+	if err == nil {
+		return s.checkEvents()
+	}
+	// The packages that own the rules know no keys. The key at fault is the latest whose default changes the error.
+	for _, o := range slices.Backward(s.given) {
+		trial := s.clone()
+		k, _ := trial.key(o.key)
+		fallback, _ := Default().key(o.key)
+		if k.set(fallback.text(), "") == nil && fmt.Sprint(c.check(trial)) != err.Error() {
+			return fmt.Errorf("%s: %w", o.place, err)
+		}
+	}
+	return err
+}
+
+func (c checker) check(s *Scenario) error {
+	switch {
+	case s.Nodes < 1 || s.Nodes > maxNodes:
+		return fmt.Errorf("nodes must be from 1 to %d, not %d", maxNodes, s.Nodes)
+	case s.Duration < time.Second:
+		return fmt.Errorf("duration must be at least 1s, not %v", s.Duration)
+	case s.Protocol == "":
+		return fmt.Errorf("protocol needs a name, such as %s", Default().Protocol)
+	case s.Network.Jitter > netem.MaxDelay:
+		return fmt.Errorf("jitter must be at most %v, not %v", netem.MaxDelay, s.Network.Jitter)
+	case !(s.World.AoI > 0):
+		return fmt.Errorf("the AoI radius must be above 0, not %v", s.World.AoI)
+	case s.Traffic.Match < 2:
+		return fmt.Errorf("a match needs at least 2 players, not %d", s.Traffic.Match)
+	}
+	config := s.Overlay()
+	if err := config.Validate(); err != nil {
+		return err
+	}
+	if err := s.Churn.Validate(); err != nil {
+		return err
+	}
+	return c.readFiles(s)
+}
+
+func (c checker) readFiles(s *Scenario) error {
+	latency, known := c.latencies[s.Network.Latency]
+	if !known {
+		latency = readLatency(s.Network.Latency, s.Seed)
+		c.latencies[s.Network.Latency] = latency
+	}
+	if latency.err != nil {
+		return latency.err
+	}
+	spec := s.Workload()
+	spec.Seed, spec.Population = 0, 0
+	players, known := c.workloads[spec]
+	if !known {
+		players = readWorkload(spec)
+		c.workloads[spec] = players
+	}
+	if players.err != nil {
+		return players.err
+	}
+	s.Reading = Reading{Latency: latency.description, Movement: players.description}
+	if players.logsOut && !s.Churn.SetsMean() {
+		s.Reading.Churn = fmt.Sprintf("play time as the profile %s says, %.4g%% of leaves graceful", s.Traffic.Profile, 100*s.Churn.Graceful)
+	}
+	return nil
+}
+
+func readLatency(spec string, seed uint64) reading {
+	latency, err := netem.ParseLatency(spec, seed)
+	if err != nil {
+		return reading{err: err}
+	}
+	return reading{description: latency.String()}
+}
+
+func readWorkload(spec workload.Spec) reading {
+	cast, err := workload.NewCast(spec)
+	if err != nil {
+		return reading{err: err}
+	}
+	return reading{description: cast.Recording(), logsOut: cast.PlayTime() != nil}
+}
+
+func (s *Scenario) clone() *Scenario {
+	c := *s
+	c.Events, c.given = slices.Clone(s.Events), slices.Clone(s.given)
+	return &c
+}

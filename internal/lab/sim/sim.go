@@ -1,0 +1,64 @@
+// Package sim runs the real overlay, wire format and players in deterministic virtual time, over a model
+// of QUIC that charges its headers, acknowledgements and handshakes in bytes and in delay.
+package sim
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"github.com/quon/quon/internal/lab/experiment"
+)
+
+type engine struct {
+	experiment.Setting
+	wheel
+	rng *rand.Rand
+	// nodes holds all that ever started; a node's address is its index.
+	nodes []*node
+}
+
+// New is the simulator, as an experiment.NewEngine.
+func New(setting experiment.Setting) experiment.Engine {
+	return &engine{Setting: setting, rng: rand.New(rand.NewPCG(setting.Seed, 1))}
+}
+
+func (e *engine) Name() string { return "sim" }
+
+func (e *engine) RunUntil(_ context.Context, t time.Duration) time.Duration {
+	e.runUntil(t, e.handle)
+	return e.now()
+}
+
+func (e *engine) Overloaded() bool { return false }
+
+func (e *engine) Close() {}
+
+func (e *engine) handle(ev *event, msg []byte) {
+	n := ev.node
+	if n.overlay == nil {
+		return
+	}
+	switch ev.kind {
+	case stepOverlay:
+		n.step()
+	case advancePlayer:
+		n.advancePlayer()
+	case datagramArrives, streamArrives:
+		ev.end.receive(msg, ev.kind == streamArrives, time.Duration(e.tick-ev.sent)*resolution)
+	case closeArrives, abortArrives:
+		ev.end.closedByPeer(ev.kind == closeArrives)
+	case probeTimeout:
+		ev.end.probe()
+	case sendInitial:
+		ev.end.sendInitial()
+	case initialArrives:
+		ev.end.accept()
+	case handshakeArrives:
+		ev.end.establish()
+	case dialFails:
+		ev.end.failDial()
+	case seedIsLinked:
+		n.overlay.SeedReached(n.now(), ev.end.Peer())
+	}
+}

@@ -1,0 +1,83 @@
+package swarm
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/quon/quon/geom"
+	"github.com/quon/quon/internal/bot"
+	"github.com/quon/quon/internal/lab/experiment"
+	"github.com/quon/quon/internal/score"
+	"github.com/quon/quon/node"
+	"github.com/quon/quon/workload"
+)
+
+// member is a node and the bot that plays on it.
+type member struct {
+	*node.Node
+	engine    *engine
+	bot       *bot.Bot
+	journal   func() *workload.Journal
+	host      int
+	neighbors []node.Neighbor
+}
+
+func (e *engine) Start(birth experiment.Birth) (experiment.Node, error) {
+	host := birth.Host // a closure over birth would keep its seeds, and theirs, long after they stop
+	config := node.Config{
+		Listen: "127.0.0.1:0", Position: new(birth.Player.Motion(e.Now()).Pos),
+		Protocol: e.Overlay.Protocol, World: e.Overlay.World, AoI: e.Overlay.AoI,
+		MaxNeighbors: e.Overlay.MaxNeighbors, UploadBudget: e.Overlay.UploadBudget,
+		WrapConn: e.Emulator.Wrap(host), OnLatency: func(hop node.Hop) { e.record(host, hop) },
+	}
+	for _, seed := range birth.Seeds {
+		config.Join = append(config.Join, seed.(*member).Addr())
+	}
+	n, err := node.Start(config)
+	if err != nil {
+		return nil, fmt.Errorf("start node %d (each needs a socket; see quon doctor): %w", host, err)
+	}
+	m := &member{Node: n, engine: e, host: host, bot: bot.Start(n, birth.Player, e.Now)}
+	m.journal = m.bot.Follow()
+	m.journal()
+	e.Add(n.ID(), m)
+	return m, nil
+}
+
+func (m *member) Look(at time.Duration, view *score.View) {
+	view.Pos, m.neighbors = m.Frame(m.engine.began.Add(at), m.neighbors[:0])
+	for _, n := range m.neighbors {
+		view.Neighbors = append(view.Neighbors, score.Belief{ID: n.ID, Pos: n.Position, Roles: n.Roles})
+	}
+	m.bot.With(func(p *workload.Player, _ time.Duration) { view.Activity = p.Activity() })
+}
+
+func (m *member) Counters() experiment.Counters {
+	stats := m.Stats()
+	return experiment.NewCounters(stats.Transport.SentBytes, stats.Transport.SentPackets, &stats.Overlay)
+}
+
+func (m *member) TakeTallies() (tallies workload.Tallies) {
+	m.bot.With(func(p *workload.Player, _ time.Duration) { tallies = p.TakeTallies() })
+	return tallies
+}
+
+func (m *member) TakeJournal() *workload.Journal { return m.journal() }
+
+func (m *member) Err() error { return m.bot.Err() }
+
+func (m *member) Teleport(to geom.Point) {
+	m.bot.With(func(p *workload.Player, now time.Duration) { p.Teleport(now, to) })
+}
+
+func (m *member) Stop(gracefully bool) {
+	e := m.engine
+	e.Remove(m.ID())
+	m.bot.Stop()
+	e.stopping.Go(func() {
+		if gracefully {
+			_ = m.Close() // the run has no use for a socket's last error
+		}
+		m.Kill()
+	})
+}

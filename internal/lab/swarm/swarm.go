@@ -1,0 +1,35 @@
+// Package swarm runs many real nodes in one process, on loopback UDP sockets, with a wide-area network
+// emulated under QUIC.
+package swarm
+
+import (
+	"sync"
+
+	"github.com/quon/quon/internal/lab/experiment"
+	"github.com/quon/quon/node"
+)
+
+type engine struct {
+	*Stage[node.ID, *member]
+	// stopping counts nodes that are on their way out.
+	stopping sync.WaitGroup
+}
+
+// New is the swarm, as an experiment.NewEngine.
+func New(setting experiment.Setting) experiment.Engine {
+	return &engine{Stage: NewStage[node.ID, *member](setting)}
+}
+
+func (e *engine) Name() string { return "swarm" }
+
+func (e *engine) Close() {
+	e.Stage.Close()
+	e.stopping.Wait()
+}
+
+// record takes the true latency, which nodes of one process can see because they share a clock.
+func (e *engine) record(to int, hop node.Hop) {
+	if from, running := e.Find(hop.From); running {
+		e.Hops.Record(hop.Apparent, e.Conditions.Latency().OneWay(from.host, to))
+	}
+}

@@ -1,0 +1,21 @@
+package score
+
+import (
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+func TestTheManualExplainsEveryKey(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/results.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for field := range reflect.TypeFor[Result]().Fields() {
+		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if key != "-" && !strings.Contains(string(manual), "`"+key+"`") {
+			t.Errorf("docs/results.md does not mention %s", key)
+		}
+	}
+}

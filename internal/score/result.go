@@ -1,0 +1,111 @@
+package score
+
+// Format is the version of the stored result. It changes when a key changes its meaning.
+const Format = 2
+
+// Result is one run of one scenario. Shares run from 0 to 1. Figures are taken once a second and averaged.
+type Result struct {
+	Format int `json:"format"`
+	// Engine is "sim" or "swarm".
+	Engine   string  `json:"engine"`
+	Protocol string  `json:"protocol"`
+	Seed     uint64  `json:"seed"`
+	Nodes    int     `json:"nodes"`
+	Duration float64 `json:"duration_s"`
+	// Partial is set when the run was interrupted; Duration is then the part that was measured.
+	Partial bool `json:"partial"`
+	// Overloaded is set when the machine fell behind real time, so the figures describe the machine.
+	Overloaded bool `json:"overloaded"`
+
+	Connectedness    Figure `json:"connectedness"`
+	LargestComponent Figure `json:"largest_component"`
+	Awareness        Figure `json:"awareness"`
+	PairAwareness    Figure `json:"pair_awareness"`
+	// AwarenessEstimate is the mean of what the nodes themselves estimate.
+	AwarenessEstimate Figure `json:"awareness_estimate"`
+	AoINeighbors      Figure `json:"aoi_neighbors"`
+	// EffectiveAoI is the mean radius that nodes serve; crowd limits shrink it.
+	EffectiveAoI  Figure `json:"effective_aoi_m"`
+	GhostsPerNode Figure `json:"ghosts_per_node"`
+	// LongestGhost is the longest that a departed node was still shown to any application.
+	LongestGhost float64 `json:"longest_ghost_s"`
+
+	Drift      Tail    `json:"drift_m"`
+	HopLatency Latency `json:"hop_latency_s"`
+	// EmulatedDelay is the network's own delay on the same messages: the floor of HopLatency.
+	EmulatedDelay Latency `json:"emulated_delay_s"`
+	Join          Tail    `json:"join_s"`
+	// StuckJoining counts nodes that were not ready 30 s after their start.
+	StuckJoining int `json:"stuck_joining"`
+	// UnfinishedJoins counts nodes that ended, or reached the run's end, without once being ready and missing nobody.
+	UnfinishedJoins int `json:"unfinished_joins"`
+
+	SentBytes   Rate `json:"sent_bytes_per_node_s"`
+	SentPackets Rate `json:"sent_packets_per_node_s"`
+	// Messages and PayloadBytes count the protocol's own messages, before QUIC wraps them.
+	Messages     Figure `json:"sent_messages_per_node_s"`
+	PayloadBytes Figure `json:"sent_payload_bytes_per_node_s"`
+	Dials        Figure `json:"dials_per_node_s"`
+
+	// Recovery has one entry per event of the scenario, which is nil unless its outcome is Recovered.
+	Recovery        []*float64 `json:"recovery_s"`
+	RecoveryOutcome []Outcome  `json:"recovery_outcome"`
+
+	// Traffic has the game's messages by category.
+	Traffic map[string]Traffic `json:"traffic,omitempty"`
+
+	CPU     float64 `json:"cpu_s"`
+	PeakRSS uint64  `json:"peak_rss_bytes"`
+
+	// Series is stored as CSV, beside the JSON.
+	Series []Second `json:"-"`
+}
+
+// Outcome is what a run can say of the mesh after an event.
+type Outcome string
+
+// TooShort means that the run ended before it could tell, and Overlapped that another event's damage hid this one's.
+const (
+	Recovered    Outcome = "recovered"
+	NotRecovered Outcome = "not_recovered"
+	TooShort     Outcome = "run_too_short"
+	Overlapped   Outcome = "overlapped"
+)
+
+// Tail is a mean and the 99th percentile.
+type Tail struct {
+	Mean Figure `json:"mean"`
+	P99  Figure `json:"p99"`
+}
+
+// Latency summarises one-way delays in seconds.
+type Latency struct {
+	Mean Figure `json:"mean"`
+	P50  Figure `json:"p50"`
+	P99  Figure `json:"p99"`
+}
+
+// Rate is the mean over nodes and seconds, and the worst second of any node.
+type Rate struct {
+	Mean Figure `json:"mean"`
+	Max  Figure `json:"max"`
+}
+
+// Second is the mesh during one second of a run.
+type Second struct {
+	// Time counts seconds from the end of warmup.
+	Time             float64
+	Nodes            int
+	Components       int
+	Connectedness    Figure
+	LargestComponent Figure
+	Awareness        Figure
+	PairAwareness    Figure
+	AoINeighbors     Figure
+	EffectiveAoI     Figure
+	GhostsPerNode    Figure
+	Drift            Figure
+	HopLatency       Figure
+	SentBytes        Rate
+	SentPackets      Rate
+}

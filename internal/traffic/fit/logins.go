@@ -1,0 +1,70 @@
+package fit
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+
+	"github.com/quon/quon/internal/table"
+	"github.com/quon/quon/workload/traffic"
+)
+
+var (
+	startTitles  = []string{"start", "start_time", "login", "login_time", "session_start", "joined", "join_time", "begin", "started_at"}
+	endTitles    = []string{"end", "end_time", "logout", "logout_time", "session_end", "left", "leave_time", "stop", "ended_at"}
+	lengthTitles = []string{"duration", "play_time", "session_length"}
+)
+
+func has(t *table.Table, titles []string) bool {
+	_, found := t.Find(titles...)
+	return found
+}
+
+// fitLogins reads one row for each login, with its start and its end or length.
+func (r *Result) fitLogins(t *table.Table, options Options) error {
+	starts, ends, err := r.loginTimes(t, options.Trace.Times)
+	if err != nil {
+		return err
+	}
+	var seconds []float64
+	for i, end := range ends {
+		switch {
+		case end == table.Missing || starts[i] == table.Missing:
+		case end < starts[i]:
+			return t.Errorf(i, "the login ends %v before it starts: mend or remove the row", starts[i]-end)
+		default:
+			seconds = append(seconds, (end - starts[i]).Seconds())
+		}
+	}
+	if len(seconds) == 0 {
+		return fmt.Errorf("%s: no login has both a start and an end", t.Name())
+	}
+	r.warnOfOpenLogins(t.Len() - len(seconds))
+	r.PlayTime = durationsOf(seconds)
+	return r.borrowTraffic(t.Name(), options.Base)
+}
+
+func (r *Result) warnOfOpenLogins(count int) {
+	if count > 0 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("logins without both a start and an end are left out: %d", count))
+	}
+}
+
+// borrowTraffic makes a profile that is the base in all but its play time.
+func (r *Result) borrowTraffic(source, base string) (err error) {
+	base = cmp.Or(base, "mmorpg")
+	if r.file, err = traffic.ReadFile(base); err != nil {
+		return err
+	}
+	fresh := newFile(source)
+	maps.Copy(fresh.Basis, r.file.Basis)
+	r.file.Name, r.file.Description, r.file.Basis = fresh.Name, fresh.Description, fresh.Basis
+	r.Notes = append(r.Notes, fmt.Sprintf("a log holds no traffic, so the profile has that of %s (--base changes that)", base))
+	r.setPlayTime()
+	return nil
+}
+
+func (r *Result) setPlayTime() {
+	r.file.PlayTime = r.PlayTime.distribution()
+	r.file.Basis["play_time_s"] = fmt.Sprintf("measured (%d logins)", r.PlayTime.Count)
+}
