@@ -66,7 +66,7 @@ func serveCrowd(t testing.TB, nodes int) *httptest.Server {
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, static+"/map.html") })
 	mux.HandleFunc("/feed", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/event-stream")
-		fmt.Fprint(w, "event: hello\ndata: {\"history\": []}\n\n")
+		fmt.Fprint(w, "event: start\ndata: {\"history\": []}\n\n")
 		for tick := time.Tick(time.Second); r.Context().Err() == nil; <-tick {
 			frame, _ := json.Marshal(newCrowdFrame(nodes, time.Since(start).Seconds()))
 			fmt.Fprintf(w, "event: frame\ndata: %s\n\n", frame)

@@ -15,10 +15,10 @@ const never = time.Duration(math.MaxInt64)
 
 // actor is the part of a player that has traffic: it goes from category to category, talks and listens.
 type actor struct {
-	repertoire *repertoire
-	rng        *rand.Rand
-	playTime   time.Duration
-	leaves     bool
+	profiles *profiles
+	rng      *rand.Rand
+	playTime time.Duration
+	leaves   bool
 
 	current   int // index of the category
 	until     time.Duration
@@ -37,10 +37,10 @@ type actor struct {
 	journal *Journal
 }
 
-func newActor(c *Cast, rng *rand.Rand, now time.Duration) *actor {
-	a := &actor{repertoire: c.repertoire, rng: rng, until: never, server: flow{due: never}}
-	a.playTime, a.leaves = c.repertoire.playTimes.PlayTime(rng)
-	if chain := c.repertoire.profile; len(chain.Categories) > 0 {
+func newActor(c *Factory, rng *rand.Rand, now time.Duration) *actor {
+	a := &actor{profiles: c.profiles, rng: rng, until: never, server: flow{due: never}}
+	a.playTime, a.leaves = c.profiles.playTimes.PlayTime(rng)
+	if chain := c.profiles.profile; len(chain.Categories) > 0 {
 		a.current = chain.SteadyCategory(rng)
 		a.until = now + time.Duration(rng.Float64()*float64(a.stayInProgress()))
 	}
@@ -51,7 +51,7 @@ func newActor(c *Cast, rng *rand.Rand, now time.Duration) *actor {
 	return a
 }
 
-func (a *actor) category() *category { return a.repertoire.categories[a.current] }
+func (a *actor) category() *category { return a.profiles.categories[a.current] }
 
 // stayInProgress draws the length of the stay that a random moment falls in: a long stay is likelier to
 // be that one, in proportion to its length.
@@ -86,7 +86,7 @@ func (a *actor) advance(now time.Duration, avatar Avatar) (next time.Duration, e
 
 func (a *actor) changeCategory(now time.Duration) {
 	before := a.current
-	a.current = a.repertoire.profile.NextCategory(a.current, a.rng)
+	a.current = a.profiles.profile.NextCategory(a.current, a.rng)
 	stay, _ := a.category().TimeSpent(a.rng)
 	a.until = now + stay
 	if a.current == before {
@@ -130,7 +130,7 @@ func (a *actor) receive(now time.Duration, m Message) {
 	if from := a.audience.peers[m.From]; from != nil {
 		from.hear(h, &got)
 	}
-	s := a.repertoire.subject(h)
+	s := a.profiles.subject(h)
 	got.late = IsLate(got.latency, s.deadline)
 	a.tallies.of(s.name).receive(got)
 	a.recent.add(now, s, got)

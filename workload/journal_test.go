@@ -52,7 +52,7 @@ func TestAJournalThatNoBotWritesIsRefused(t *testing.T) {
 }
 
 func TestAPlayerKeepsAJournalOnlyWhileItIsTaken(t *testing.T) {
-	p := newTestCast(t, testSpec("quake3")).Player(0, 1, 0)
+	p := newTestFactory(t, testSpec("quake3")).Player(0, 1, 0)
 	if err := p.Host(0, maxSeats+1); err != nil {
 		t.Fatal(err)
 	}

@@ -18,24 +18,24 @@ func testSpec(profile string) Spec {
 	return Spec{Traffic: profile, Mobility: mobility.Spec{Speed: 5}, World: 1000, Seed: 1}
 }
 
-// testCasts saves reading the same profile again for each test.
-var testCasts = map[Spec]*Cast{}
+// testFactories saves reading the same profile again for each test.
+var testFactories = map[Spec]*Factory{}
 
-func newTestCast(t testing.TB, s Spec) *Cast {
+func newTestFactory(t testing.TB, s Spec) *Factory {
 	t.Helper()
-	if testCasts[s] == nil {
-		testCasts[s] = freshCast(t, s)
+	if testFactories[s] == nil {
+		testFactories[s] = freshFactory(t, s)
 	}
-	return testCasts[s]
+	return testFactories[s]
 }
 
-func freshCast(t testing.TB, s Spec) *Cast {
+func freshFactory(t testing.TB, s Spec) *Factory {
 	t.Helper()
-	cast, err := NewCast(s)
+	factory, err := NewFactory(s)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return cast
+	return factory
 }
 
 // sent is a message that a recorder was given; to is zero for a broadcast.
@@ -106,12 +106,12 @@ type idealNode struct {
 	view   []*idealNode
 }
 
-// newIdealMesh takes its players from two casts, as if from two processes.
+// newIdealMesh takes its players from two factories, as if from two processes.
 func newIdealMesh(t testing.TB, s Spec, players int) *idealMesh {
 	m := &idealMesh{now: unixNow}
-	casts := []*Cast{newTestCast(t, s), freshCast(t, s)}
+	factories := []*Factory{newTestFactory(t, s), freshFactory(t, s)}
 	for i := range players {
-		player := casts[i%len(casts)].Player(i, s.Seed<<32+uint64(i), m.now)
+		player := factories[i%len(factories)].Player(i, s.Seed<<32+uint64(i), m.now)
 		m.nodes = append(m.nodes, &idealNode{mesh: m, id: [32]byte{1, byte(i), byte(i >> 8)}, player: player})
 	}
 	return m

@@ -122,7 +122,7 @@ func measureParties(t *testing.T, players, population int) {
 		}
 	}
 	t.Logf("%d messages delivered a second", copies/(seeds*minutes*60))
-	for _, c := range newTestCast(t, spec).repertoire.categories {
+	for _, c := range newTestFactory(t, spec).profiles.categories {
 		if len(sizes[c.Name]) == 0 {
 			continue
 		}

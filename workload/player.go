@@ -36,8 +36,8 @@ type Message struct {
 
 // Player is one bot. It is used by one goroutine at a time, and the times given to it never decrease.
 type Player struct {
-	cast  *Cast
-	mover mobility.Mover
+	factory *Factory
+	mover   mobility.Mover
 	// actor is nil without traffic.
 	actor               *actor
 	firstMove, nextMove time.Duration
@@ -87,14 +87,14 @@ func (p *Player) moveAfter(now time.Duration) time.Duration {
 
 // Teleport puts the player at a point, from which it moves on. The avatar learns of it with the next move.
 func (p *Player) Teleport(now time.Duration, to geom.Point) {
-	to = to.Clamp(p.cast.World())
+	to = to.Clamp(p.factory.World())
 	switch {
 	case p.suspended:
 		p.mover = mobility.Still(to)
-	case p.cast.atlas != nil:
+	case p.factory.atlas != nil:
 		p.actor.walker.setOff(now, to)
 	default:
-		p.mover = p.cast.field.Teleported(p.mover, now, to)
+		p.mover = p.factory.field.Teleported(p.mover, now, to)
 	}
 }
 
@@ -112,7 +112,7 @@ func (p *Player) Host(now time.Duration, players int) error {
 	if p.actor == nil {
 		return errNothingToServe
 	}
-	if err := p.cast.repertoire.checkMatch(players); err != nil {
+	if err := p.factory.profiles.checkMatch(players); err != nil {
 		return err
 	}
 	p.actor.host(now, players)

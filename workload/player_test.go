@@ -14,10 +14,10 @@ import (
 
 func TestPlayerMovesExactlySixTimesASecond(t *testing.T) {
 	for _, profile := range []string{NoTraffic, "pvp"} {
-		cast := newTestCast(t, testSpec(profile))
+		factory := newTestFactory(t, testSpec(profile))
 		phases := map[time.Duration]bool{}
 		for slot := range 5 {
-			r := (&recorder{now: unixNow}).play(cast.Player(slot, 1, unixNow), 100*time.Second)
+			r := (&recorder{now: unixNow}).play(factory.Player(slot, 1, unixNow), 100*time.Second)
 			if len(r.moves) != 600 || r.moveTimes[594]-r.moveTimes[0] != 99*time.Second {
 				t.Fatalf("%s: %d moves in 100 s", profile, len(r.moves))
 			}
@@ -34,7 +34,7 @@ func TestPlayerMovesExactlySixTimesASecond(t *testing.T) {
 
 func TestSameSeedPlaysTheSame(t *testing.T) {
 	play := func(seed uint64) *recorder {
-		return new(recorder).play(newTestCast(t, testSpec("mmorpg")).Player(0, seed, 0), 20*time.Minute)
+		return new(recorder).play(newTestFactory(t, testSpec("mmorpg")).Player(0, seed, 0), 20*time.Minute)
 	}
 	if !reflect.DeepEqual(play(1), play(1)) || reflect.DeepEqual(play(1), play(2)) {
 		t.Error("what a player does must follow from its seed")
@@ -52,7 +52,7 @@ func TestCategoriesMoveInTheirOwnWays(t *testing.T) {
 		{"raiding", 0.1, 0.5, 5, 20},
 		{"pvp", 1, 1, 15, 40},
 	} {
-		r := new(recorder).play(newTestCast(t, testSpec(c.profile)).Player(0, 1, 0), 10*time.Minute)
+		r := new(recorder).play(newTestFactory(t, testSpec(c.profile)).Player(0, 1, 0), 10*time.Minute)
 		moving, reach := 0.0, 0.0
 		for _, m := range r.moves {
 			if m.Vel.Len() > 0 {
@@ -70,7 +70,7 @@ func TestPlayerNeverJumpsOrLeavesTheWorld(t *testing.T) {
 	for i, world := range []float64{1, 120, 1000, 20_000} {
 		spec := testSpec("mmorpg")
 		spec.World, spec.Population = world, int(world)
-		r := (&recorder{now: unixNow}).play(newTestCast(t, spec).Player(0, uint64(i), unixNow), 90*time.Minute)
+		r := (&recorder{now: unixNow}).play(newTestFactory(t, spec).Player(0, uint64(i), unixNow), 90*time.Minute)
 		for i, m := range r.moves[1:] {
 			if step := m.Pos.Dist(r.moves[i].Pos); !m.Pos.Inside(world) || step > 10.001/6 || m.Vel.Len() > 10.001 {
 				t.Fatalf("world %v: after a step of %.2f m the motion is %+v", world, step, m)
@@ -90,7 +90,7 @@ func TestChosenMobilityOverridesTheCategory(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, want := newTestCast(t, spec).Player(3, 9, 0).Motion(time.Minute), field.Mover(3).At(time.Minute); got != want {
+		if got, want := newTestFactory(t, spec).Player(3, 9, 0).Motion(time.Minute), field.Mover(3).At(time.Minute); got != want {
 			t.Errorf("%+v: the motion is %v, want %v", chosen, got, want)
 		}
 	}
@@ -98,10 +98,10 @@ func TestChosenMobilityOverridesTheCategory(t *testing.T) {
 
 func TestPopulationStartsInItsSteadyState(t *testing.T) {
 	const players = 4000
-	cast := newTestCast(t, testSpec("mmorpg"))
+	factory := newTestFactory(t, testSpec("mmorpg"))
 	start, later, changes := map[string]float64{}, map[string]float64{}, 0.0
 	for slot := range players {
-		p := cast.Player(slot, 1, 0)
+		p := factory.Player(slot, 1, 0)
 		start[p.Activity()] += 1.0 / players
 		for p.actor.until < 5*time.Minute {
 			p.actor.changeCategory(p.actor.until)
@@ -109,13 +109,13 @@ func TestPopulationStartsInItsSteadyState(t *testing.T) {
 		}
 		later[p.Activity()] += 1.0 / players
 	}
-	for _, c := range cast.repertoire.categories {
+	for _, c := range factory.profiles.categories {
 		if math.Abs(start[c.Name]-c.share) > 0.025 || math.Abs(later[c.Name]-c.share) > 0.025 {
 			t.Errorf("%s has %.3f of the players at first and %.3f later; want %.3f", c.Name, start[c.Name], later[c.Name], c.share)
 		}
 	}
 	// Fresh stays instead of ones in progress would end nearly twice as often at first.
-	p, stays := cast.Player(0, 2, 0), 20_000
+	p, stays := factory.Player(0, 2, 0), 20_000
 	for range stays {
 		p.actor.changeCategory(p.actor.until)
 	}
@@ -127,10 +127,10 @@ func TestPopulationStartsInItsSteadyState(t *testing.T) {
 func TestPlayTimeFollowsThePaper(t *testing.T) {
 	const players = 2500
 	for _, profile := range []string{"mmorpg", "raiding"} {
-		cast := newTestCast(t, testSpec(profile))
+		factory := newTestFactory(t, testSpec(profile))
 		mean, short := 0.0, 0.0
 		for slot := range players {
-			stay, _ := cast.Player(slot, 3, 0).PlayTime()
+			stay, _ := factory.Player(slot, 3, 0).PlayTime()
 			mean += stay.Minutes() / players
 			if stay <= 2*time.Minute {
 				short += 1.0 / players
@@ -141,7 +141,7 @@ func TestPlayTimeFollowsThePaper(t *testing.T) {
 		}
 	}
 	for _, profile := range []string{NoTraffic, "quake3"} {
-		if stay, ok := newTestCast(t, testSpec(profile)).Player(0, 1, 0).PlayTime(); ok {
+		if stay, ok := newTestFactory(t, testSpec(profile)).Player(0, 1, 0).PlayTime(); ok {
 			t.Errorf("%s has a play time of %v", profile, stay)
 		}
 	}
@@ -149,7 +149,7 @@ func TestPlayTimeFollowsThePaper(t *testing.T) {
 
 func TestTeleportedPlayerMovesOnFromThere(t *testing.T) {
 	for _, profile := range []string{NoTraffic, "dungeons"} {
-		p, to := newTestCast(t, testSpec(profile)).Player(0, 1, 0), geom.Point{X: 990, Y: 3}
+		p, to := newTestFactory(t, testSpec(profile)).Player(0, 1, 0), geom.Point{X: 990, Y: 3}
 		p.Teleport(time.Minute, to)
 		if at, after := p.Motion(time.Minute).Pos, p.Motion(time.Minute+time.Second).Pos; at != to || after == to || after.Dist(to) > 10.01 {
 			t.Errorf("%s: at %v, and a second later at %v", profile, at, after)
@@ -158,7 +158,7 @@ func TestTeleportedPlayerMovesOnFromThere(t *testing.T) {
 }
 
 func TestSuspendedPlayerTalksButDoesNotMove(t *testing.T) {
-	p := newTestCast(t, testSpec("mmorpg")).Player(0, 1, 0)
+	p := newTestFactory(t, testSpec("mmorpg")).Player(0, 1, 0)
 	r := new(recorder).play(p, time.Second)
 	p.Suspend()
 	p.Teleport(r.now, geom.Point{X: 1, Y: 2})
@@ -180,7 +180,7 @@ func TestBadSpecsAreRefusedByName(t *testing.T) {
 	} {
 		spec := testSpec("quake3")
 		spoil(&spec)
-		if _, err := NewCast(spec); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := NewFactory(spec); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v; want an error about %q", err, want)
 		}
 	}
@@ -194,7 +194,7 @@ func (*deafAvatar) Broadcast([]byte, bool) (int, error) { return 0, nil }
 func BenchmarkPlayerSecond(b *testing.B) {
 	for _, profile := range []string{NoTraffic, "mmorpg"} {
 		b.Run(profile, func(b *testing.B) {
-			p, avatar := newTestCast(b, testSpec(profile)).Player(0, 1, 0), &deafAvatar{}
+			p, avatar := newTestFactory(b, testSpec(profile)).Player(0, 1, 0), &deafAvatar{}
 			var now, end time.Duration
 			for b.Loop() {
 				for end += time.Second; now < end; {
@@ -208,9 +208,9 @@ func BenchmarkPlayerSecond(b *testing.B) {
 func BenchmarkNewPlayer(b *testing.B) {
 	for _, profile := range []string{NoTraffic, "mmorpg"} {
 		b.Run(profile, func(b *testing.B) {
-			cast := newTestCast(b, testSpec(profile))
+			factory := newTestFactory(b, testSpec(profile))
 			for slot := 0; b.Loop(); slot++ {
-				cast.Player(slot, 1, unixNow)
+				factory.Player(slot, 1, unixNow)
 			}
 		})
 	}

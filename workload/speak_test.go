@@ -27,13 +27,13 @@ func writeProfile(t *testing.T, body string) string {
 
 func TestActionsHaveTheSizesAndGapsOfTheProfile(t *testing.T) {
 	for _, name := range []string{"trading", "pvp", "hl2cs"} {
-		cast := newTestCast(t, testSpec(name))
-		profile := cast.repertoire.profile
+		factory := newTestFactory(t, testSpec(name))
+		profile := factory.profiles.profile
 		model, err := profile.Model(traffic.Client)
 		if err != nil {
 			t.Fatal(err)
 		}
-		r := new(recorder).play(cast.Player(0, 1, 0), 10_000*time.Duration(model.MeanGap()*1e6))
+		r := new(recorder).play(factory.Player(0, 1, 0), 10_000*time.Duration(model.MeanGap()*1e6))
 		var sizes, gaps []float64
 		for i, m := range r.sent[1:] {
 			sizes, gaps = append(sizes, float64(len(m.data))), append(gaps, float64(m.at-r.sent[i].at)/1e6)
@@ -48,9 +48,9 @@ func TestActionsHaveTheSizesAndGapsOfTheProfile(t *testing.T) {
 }
 
 func TestLateCallsDoNotShiftTheSchedule(t *testing.T) {
-	cast := newTestCast(t, testSpec("quake3"))
-	punctual := new(recorder).play(cast.Player(0, 1, 0), 10*time.Second)
-	p, late := cast.Player(0, 1, 0), new(recorder)
+	factory := newTestFactory(t, testSpec("quake3"))
+	punctual := new(recorder).play(factory.Player(0, 1, 0), 10*time.Second)
+	p, late := factory.Player(0, 1, 0), new(recorder)
 	for ; late.now < 9*time.Second; late.now += 700 * time.Millisecond {
 		if _, err := p.Advance(late.now, late); err != nil {
 			t.Fatal(err)
@@ -63,7 +63,7 @@ func TestLateCallsDoNotShiftTheSchedule(t *testing.T) {
 }
 
 func TestPlayerThatSleptDoesNotFlood(t *testing.T) {
-	p, r := newTestCast(t, testSpec("quake3")).Player(0, 1, 0), &recorder{now: unixNow}
+	p, r := newTestFactory(t, testSpec("quake3")).Player(0, 1, 0), &recorder{now: unixNow}
 	if next, err := p.Advance(r.now, r); err != nil || next <= r.now || len(r.sent) > 2 || len(r.moves) != 1 {
 		t.Errorf("sent %d messages and %d moves, and is next due in %v", len(r.sent), len(r.moves), next-r.now)
 	}
@@ -77,7 +77,7 @@ func TestActionsAreSplitOrPaddedOnlyWhenTheyMustBe(t *testing.T) {
 		"reliable: false\nclient: {size_bytes: 3299, gap_ms: 50}": {1099, 1100, 1100},
 		"reliable: true\nclient: {size_bytes: 65000, gap_ms: 50}": {65000},
 	} {
-		p := newTestCast(t, testSpec(writeProfile(t, body))).Player(0, 1, 0)
+		p := newTestFactory(t, testSpec(writeProfile(t, body))).Player(0, 1, 0)
 		r := new(recorder).play(p, time.Second)
 		for i, m := range r.sent {
 			part, ok := ParsePart(m.data)
@@ -92,7 +92,7 @@ func TestActionsAreSplitOrPaddedOnlyWhenTheyMustBe(t *testing.T) {
 }
 
 func TestHostServesThoseLongestInView(t *testing.T) {
-	p, r := newTestCast(t, testSpec("hldm")).Player(0, 1, 0), new(recorder)
+	p, r := newTestFactory(t, testSpec("hldm")).Player(0, 1, 0), new(recorder)
 	if err := p.Host(0, 3); err != nil {
 		t.Fatal(err)
 	}
@@ -114,7 +114,7 @@ func TestHostServesThoseLongestInView(t *testing.T) {
 	if second := served(); !bytes.Equal(first, []byte{3, 7}) || !bytes.Equal(second, []byte{3, 9}) {
 		t.Errorf("served %v, and after 7 left %v", first, second)
 	}
-	if p.Host(0, 1) == nil || newTestCast(t, testSpec(NoTraffic)).Player(0, 1, 0).Host(0, 4) == nil {
+	if p.Host(0, 1) == nil || newTestFactory(t, testSpec(NoTraffic)).Player(0, 1, 0).Host(0, 4) == nil {
 		t.Error("hosted a match of one, or one with no traffic")
 	}
 }
@@ -134,11 +134,11 @@ func TestEveryMatchOfACastHasOneHost(t *testing.T) {
 
 func TestProfileWithOnlyAServerSideNeedsAMatch(t *testing.T) {
 	spec := testSpec(writeProfile(t, "reliable: false\nserver: {size_bytes: 80, gap_ms: 50}"))
-	if _, err := NewCast(spec); err == nil {
+	if _, err := NewFactory(spec); err == nil {
 		t.Error("a player with nothing to send was accepted")
 	}
 	spec.Match = 2
-	p := newTestCast(t, spec).Player(0, 1, 0)
+	p := newTestFactory(t, spec).Player(0, 1, 0)
 	p.Enter([32]byte{1})
 	if r := new(recorder).play(p, time.Second); len(r.sent) != 20 {
 		t.Errorf("the host sent %d messages, want 20", len(r.sent))
@@ -147,7 +147,7 @@ func TestProfileWithOnlyAServerSideNeedsAMatch(t *testing.T) {
 
 func TestRefusedSendsAreCountedAndAreErrorsUnlessTheNetworkIsToBlame(t *testing.T) {
 	for refusal, isError := range map[error]bool{overlay.ErrTooLarge: true, overlay.ErrBacklog: false, overlay.ErrNotNeighbor: false} {
-		p := newTestCast(t, testSpec("quake3")).Player(0, 1, 0)
+		p := newTestFactory(t, testSpec("quake3")).Player(0, 1, 0)
 		p.Enter([32]byte{1})
 		if err := p.Host(0, 2); err != nil {
 			t.Fatal(err)
@@ -171,7 +171,7 @@ func (*stubbornAvatar) Move(_, _ geom.Point) error { return errStuck }
 func (*stubbornAvatar) SetActivity(string) error   { return errNameless }
 
 func TestARefusedMoveOrActivityIsAnErrorAndThePlayGoesOn(t *testing.T) {
-	p, avatar := newTestCast(t, testSpec("quake3")).Player(0, 1, 0), new(stubbornAvatar)
+	p, avatar := newTestFactory(t, testSpec("quake3")).Player(0, 1, 0), new(stubbornAvatar)
 	next, err := p.Advance(time.Second, avatar)
 	if !errors.Is(err, errStuck) || !errors.Is(err, errNameless) || next <= time.Second || len(avatar.sent) == 0 {
 		t.Errorf("returned %v and %v, and sent %d messages", next, err, len(avatar.sent))
@@ -182,7 +182,7 @@ func FuzzPayload(f *testing.F) {
 	f.Add(header{flags: reliably, tag: 7, sequence: 9, place: place{2, 5}}.appendPayload(nil, 35))
 	f.Add(header{flags: allFlags}.appendPayload(nil, 6))
 	f.Add([]byte("hello, world"))
-	p := newTestCast(f, testSpec("mmorpg")).Player(0, 1, 0)
+	p := newTestFactory(f, testSpec("mmorpg")).Player(0, 1, 0)
 	p.Enter([32]byte{})
 	f.Fuzz(func(t *testing.T, data []byte) {
 		p.Receive(0, Message{Data: data})

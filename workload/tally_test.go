@@ -14,14 +14,14 @@ type listener struct {
 }
 
 func newListener(t *testing.T) *listener {
-	l := &listener{Player: newTestCast(t, testSpec("mmorpg")).Player(0, 1, unixNow), now: unixNow}
+	l := &listener{Player: newTestFactory(t, testSpec("mmorpg")).Player(0, 1, unixNow), now: unixNow}
 	l.Enter([32]byte{})
 	return l
 }
 
 // hear receives a 35 B message of pvp, whose deadline is 150 ms.
 func (l *listener) hear(sequence int, m Message) {
-	h := header{tag: l.cast.repertoire.categories[1].tag, sequence: uint16(sequence)}
+	h := header{tag: l.factory.profiles.categories[1].tag, sequence: uint16(sequence)}
 	if m.Reliable {
 		h.flags = reliably
 	}
@@ -110,7 +110,7 @@ func TestOnlyBotsAreTallied(t *testing.T) {
 	if got := l.TakeTallies(); len(got) > 0 {
 		t.Errorf("strangers' payloads gave %v", got)
 	}
-	for _, m := range new(recorder).play(newTestCast(t, testSpec("quake3")).Player(0, 1, 0), time.Second).sent {
+	for _, m := range new(recorder).play(newTestFactory(t, testSpec("quake3")).Player(0, 1, 0), time.Second).sent {
 		l.Receive(l.now, Message{From: [32]byte{9}, Data: m.data})
 	}
 	if got := l.TakeTallies(); len(got) != 1 || got["other-profiles"].CopiesReceived < 50 {

@@ -21,7 +21,7 @@ func TestClockCountsFromItsEpoch(t *testing.T) {
 }
 
 func TestTwoBotsHearEachOtherAndLabelThemselves(t *testing.T) {
-	cast, err := workload.NewCast(workload.Spec{Traffic: "quake3", World: 1000, Mobility: mobility.Spec{Model: mobility.Spot}})
+	factory, err := workload.NewFactory(workload.Spec{Traffic: "quake3", World: 1000, Mobility: mobility.Spec{Model: mobility.Spot}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,7 +31,7 @@ func TestTwoBotsHearEachOtherAndLabelThemselves(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		b := Start(n, cast.Player(slot, 1, clock()), clock)
+		b := Start(n, factory.Player(slot, 1, clock()), clock)
 		t.Cleanup(func() { b.Stop(); n.Kill() })
 		return n, b
 	}

@@ -8,11 +8,11 @@ import (
 )
 
 func TestJournalsServeEachReaderAndEndWhenNobodyReads(t *testing.T) {
-	cast, err := workload.NewCast(workload.Spec{Traffic: "quake3", World: 1000})
+	factory, err := workload.NewFactory(workload.Spec{Traffic: "quake3", World: 1000})
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := cast.Player(0, 1, 0)
+	p := factory.Player(0, 1, 0)
 	var js journals
 	const end = 20 * time.Second
 	for now := time.Duration(0); now <= end; now += time.Second {

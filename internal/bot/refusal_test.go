@@ -21,7 +21,7 @@ func (l logLines) Write(line []byte) (int, error) {
 }
 
 func TestABotLogsAMoveThatItsNodeRefusesOnceAndKeepsTheError(t *testing.T) {
-	cast, err := workload.NewCast(workload.Spec{World: 1000, Mobility: mobility.Spec{Model: mobility.Spot}})
+	factory, err := workload.NewFactory(workload.Spec{World: 1000, Mobility: mobility.Spec{Model: mobility.Spot}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +33,7 @@ func TestABotLogsAMoveThatItsNodeRefusesOnceAndKeepsTheError(t *testing.T) {
 	}
 	defer n.Kill()
 	var now time.Duration
-	b := Start(n, cast.Player(0, 1, 0), func() time.Duration { return now })
+	b := Start(n, factory.Player(0, 1, 0), func() time.Duration { return now })
 	defer b.Stop()
 	for range 3 {
 		b.With(func(*workload.Player, time.Duration) { now += time.Second })

@@ -33,7 +33,7 @@ type Daemon struct {
 	conditions *netem.Conditions
 	clock      bot.Clock
 	registry   *prometheus.Registry
-	seats      []*seat
+	slots      []*playerSlot
 	// patience is founderPatience, but for tests.
 	patience time.Duration
 }
@@ -68,14 +68,14 @@ func New(c Config) (*Daemon, error) {
 	}
 	d.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	for i := range c.Count {
-		if err := d.addSeat(i); err != nil {
+		if err := d.addSlot(i); err != nil {
 			return nil, err
 		}
 	}
 	return d, nil
 }
 
-func (d *Daemon) addSeat(i int) error {
+func (d *Daemon) addSlot(i int) error {
 	config, err := d.config.nodeConfig(i)
 	if err == nil && config.IdentityFile != "" {
 		_, err = transport.LoadOrCreateKey(config.IdentityFile)
@@ -88,10 +88,10 @@ func (d *Daemon) addSeat(i int) error {
 		labels = prometheus.Labels{"player": strconv.Itoa(i)}
 		config.Logger = config.Logger.With(zap.Int("player", i))
 	}
-	s := &seat{daemon: d, slot: d.stage.firstSlot + i, config: config, metrics: metrics.New(labels), taken: map[api.Action]bool{}}
+	s := &playerSlot{daemon: d, number: d.stage.firstSlot + i, config: config, metrics: metrics.New(labels), taken: map[api.Action]bool{}}
 	s.config.OnLatency = s.metrics.ObserveHop
 	d.registry.MustRegister(s.metrics, newGameCollector(s, labels))
-	d.seats = append(d.seats, s)
+	d.slots = append(d.slots, s)
 	return nil
 }
 
@@ -105,15 +105,15 @@ func (d *Daemon) Run(ctx context.Context, started func(Addresses) error) error {
 	if d.conditions != nil {
 		emulator := netem.NewEmulator(d.conditions, uint64(d.clock()))
 		defer emulator.Close()
-		for _, s := range d.seats {
+		for _, s := range d.slots {
 			s.config.WrapConn = emulator.WrapRemote
 		}
 	}
 	ctx, fail := context.WithCancel(ctx)
 	defer fail()
 	tasks, ctx := errgroup.WithContext(ctx)
-	if err = d.seatPlayers(ctx, tasks); err == nil {
-		first := d.seats[0].Node()
+	if err = d.startPlayers(ctx, tasks); err == nil {
+		first := d.slots[0].Node()
 		err = started(Addresses{first.ID(), first.JoinLine(), listener.Addr().String()})
 	}
 	if err != nil {
@@ -125,16 +125,16 @@ func (d *Daemon) Run(ctx context.Context, started func(Addresses) error) error {
 	return tasks.Wait()
 }
 
-// seatPlayers starts every player. With no join address, player 0 founds the mesh and the others join it.
-func (d *Daemon) seatPlayers(ctx context.Context, tasks *errgroup.Group) error {
-	for i, s := range d.seats {
+// startPlayers starts every player. With no join address, player 0 founds the mesh and the others join it.
+func (d *Daemon) startPlayers(ctx context.Context, tasks *errgroup.Group) error {
+	for i, s := range d.slots {
 		if i > 0 && len(s.config.Join) == 0 {
-			s.config.Join = []string{localAddress(d.seats[0].Node())}
+			s.config.Join = []string{localAddress(d.slots[0].Node())}
 		}
 		if err := s.enter(nil); err != nil {
 			return err
 		}
-		s.config.JoinDelay = 0 // those who take the seat later come one at a time anyway
+		s.config.JoinDelay = 0 // those who take the slot later come one at a time anyway
 		tasks.Go(func() error { return s.play(ctx) })
 	}
 	return nil

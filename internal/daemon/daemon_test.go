@@ -86,10 +86,10 @@ func TestProbesAndMetricsAnswerUnderAnyNameButPositionsDoNot(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := d.seats[0].enter(nil); err != nil {
+	if err := d.slots[0].enter(nil); err != nil {
 		t.Fatal(err)
 	}
-	defer d.seats[0].Node().Kill()
+	defer d.slots[0].Node().Kill()
 	for path, want := range map[string]int{"/metrics": 200, "/healthz": 200, "/readyz": 200, "/v1/state": 403, "/v1/events": 403} {
 		answer := httptest.NewRecorder()
 		d.handler().ServeHTTP(answer, httptest.NewRequest("GET", "http://seed.quon.svc.cluster.local:8080"+path, nil))

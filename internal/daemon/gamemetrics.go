@@ -28,20 +28,20 @@ var gameCounters = []struct {
 		func(c workload.Counts) uint64 { return c.Lost }},
 }
 
-// gameCollector exports what the bots of one seat do.
+// gameCollector exports what the bots of one slot do.
 type gameCollector struct {
-	seat                   *seat
+	slot                   *playerSlot
 	activity, mos, rejoins *prometheus.Desc
 	// counters runs parallel to gameCounters.
 	counters []*prometheus.Desc
 }
 
-func newGameCollector(s *seat, labels prometheus.Labels) *gameCollector {
+func newGameCollector(s *playerSlot, labels prometheus.Labels) *gameCollector {
 	byCategory := func(name, help string) *prometheus.Desc {
 		return prometheus.NewDesc(name, help, []string{"category"}, labels)
 	}
 	c := &gameCollector{
-		seat:     s,
+		slot:     s,
 		activity: byCategory("quon_player_activity", "1 for the action category that the bot is in."),
 		mos: prometheus.NewDesc("quon_player_mos_estimate",
 			"Uncalibrated mean opinion score, from 1 to 5, of what the bot heard in about ten seconds. It cannot count players that it misses.",
@@ -71,7 +71,7 @@ func (c *gameCollector) read() (all []prometheus.Metric) {
 	add := func(desc *prometheus.Desc, kind prometheus.ValueType, value float64, labels ...string) {
 		all = append(all, prometheus.MustNewConstMetric(desc, kind, value, labels...))
 	}
-	s := c.seat
+	s := c.slot
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	add(c.rejoins, prometheus.CounterValue, float64(s.rejoins))

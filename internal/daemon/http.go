@@ -34,14 +34,14 @@ func ListenHTTP(address string, log *zap.Logger) (net.Listener, error) {
 }
 
 func (d *Daemon) handler() http.Handler {
-	players := make([]api.Player, len(d.seats))
-	for i, s := range d.seats {
+	players := make([]api.Player, len(d.slots))
+	for i, s := range d.slots {
 		players[i] = s
 	}
 	mux := http.NewServeMux()
 	api.Mount(mux, api.Policy{Token: d.config.Token, Private: d.config.Node.MeshKey != ""}, players...)
 	// A compressor holds about a megabyte, and one player's scrape is a few kilobytes.
-	options := promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes, DisableCompression: len(d.seats) == 1}
+	options := promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes, DisableCompression: len(d.slots) == 1}
 	mux.Handle("GET /metrics", promhttp.HandlerFor(d.registry, options))
 	mux.Handle("/", web.PlayerPage())
 	return mux

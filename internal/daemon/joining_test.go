@@ -48,10 +48,10 @@ func TestMeshSplitFromStartUpBecomesOne(t *testing.T) {
 	t.Parallel()
 	held := holdPort(t, "")
 	west := start(t, standing(10, 10))
-	member := start(t, standing(20, 20, west.Join, held.LocalAddr().String()))
-	eventually(t, "the first half forming", member.ready)
+	peer := start(t, standing(20, 20, west.Join, held.LocalAddr().String()))
+	eventually(t, "the first half forming", peer.ready)
 	east := startAt(t, held, standing(30, 20))
-	eventually(t, "the halves merging", func() bool { return east.sees(west) && east.sees(member) })
+	eventually(t, "the halves merging", func() bool { return east.sees(west) && east.sees(peer) })
 }
 
 func TestRefusalEndsTheDaemonAndSaysWhy(t *testing.T) {

@@ -27,13 +27,13 @@ const (
 // ErrRefused is in the error of a daemon that its mesh turned away.
 var ErrRefused = errors.New("cannot join")
 
-// enter starts a new player's node, which joins through contacts and then the seat's own join addresses.
-func (s *seat) enter(contacts []string) error {
+// enter starts a new player's node, which joins through contacts and then the slot's own join addresses.
+func (s *playerSlot) enter(contacts []string) error {
 	config := s.config
 	config.Join = slices.Concat(contacts, config.Join)
 	s.player = nil
 	if w := (world{config.World, config.AoI}); w.known() {
-		if err := s.castPlayer(w); err != nil {
+		if err := s.newPlayer(w); err != nil {
 			return err
 		}
 		config.Position = new(s.player.Motion(s.daemon.clock()).Pos)
@@ -55,13 +55,13 @@ func (s *seat) enter(contacts []string) error {
 	return nil
 }
 
-func (s *seat) castPlayer(w world) error {
-	cast, err := s.daemon.stage.castFor(w)
+func (s *playerSlot) newPlayer(w world) error {
+	factory, err := s.daemon.stage.factoryFor(w)
 	if err != nil {
 		return err
 	}
 	now := s.daemon.clock()
-	s.player = cast.Player(s.slot, rand.Uint64(), now)
+	s.player = factory.Player(s.number, rand.Uint64(), now)
 	if match := s.daemon.config.Match; match != 0 {
 		return s.player.Host(now, match)
 	}
@@ -69,7 +69,7 @@ func (s *seat) castPlayer(w world) error {
 }
 
 // play runs one player after another until ctx ends, starting with the one that has entered.
-func (s *seat) play(ctx context.Context) error {
+func (s *playerSlot) play(ctx context.Context) error {
 	for {
 		contacts, err := s.session(ctx)
 		left := s.leave()
@@ -86,7 +86,7 @@ func (s *seat) play(ctx context.Context) error {
 }
 
 // session plays until the player should leave, and returns the contacts for its successor.
-func (s *seat) session(ctx context.Context) (contacts []string, _ error) {
+func (s *playerSlot) session(ctx context.Context) (contacts []string, _ error) {
 	n, log := s.Node(), s.config.Logger
 	if joined, err := s.awaitJoin(ctx); !joined {
 		return nil, err
@@ -94,7 +94,7 @@ func (s *seat) session(ctx context.Context) (contacts []string, _ error) {
 	s.config.World, s.config.AoI, _ = n.World()
 	log.Info("joined", zap.Stringer("id", n.ID()), zap.String("listen", n.Addr()), zap.Int("neighbors", len(n.Neighbors())))
 	if s.player == nil {
-		if err := s.castPlayer(world{s.config.World, s.config.AoI}); err != nil {
+		if err := s.newPlayer(world{s.config.World, s.config.AoI}); err != nil {
 			return nil, err
 		}
 	}
@@ -121,8 +121,8 @@ func (s *seat) session(ctx context.Context) (contacts []string, _ error) {
 	return nil, nil
 }
 
-// awaitJoin reports whether the node joined. If not, and with no error, the seat should found the mesh anew.
-func (s *seat) awaitJoin(ctx context.Context) (joined bool, _ error) {
+// awaitJoin reports whether the node joined. If not, and with no error, the slot should found the mesh anew.
+func (s *playerSlot) awaitJoin(ctx context.Context) (joined bool, _ error) {
 	if len(s.config.Join) == 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, s.daemon.patience)

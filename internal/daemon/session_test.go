@@ -73,7 +73,7 @@ func TestFirstNodeFoundsAgainIfItsNeighboursWentWhileItWasAway(t *testing.T) {
 		t.Fatal(err)
 	}
 	d.patience = 100 * time.Millisecond
-	s, gone := d.seats[0], holdPort(t, "").LocalAddr().String()
+	s, gone := d.slots[0], holdPort(t, "").LocalAddr().String()
 	if err := s.enter([]string{gone}); err != nil {
 		t.Fatal(err)
 	}
@@ -161,13 +161,13 @@ func TestBotStartsSilentIfAClientSpokeBeforeItJoined(t *testing.T) {
 }
 
 func TestNeighbouringSlotsWalkTogetherInSeparateDaemons(t *testing.T) {
-	member := func(slot int, join ...string) *running {
+	peer := func(slot int, join ...string) *running {
 		c := roaming(join...)
 		c.Mobility.GroupSize, c.Slot = 2, slot
 		return start(t, c)
 	}
-	first := member(6)
-	second := member(7, first.Join)
+	first := peer(6)
+	second := peer(7, first.Join)
 	eventually(t, "the group forming", func() bool {
 		s := second.state(0)
 		return s.Velocity != node.Point{} && s.Position.Dist(first.state(0).Position) < 20

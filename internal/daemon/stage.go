@@ -17,16 +17,16 @@ type world struct{ size, aoi float64 }
 
 func (w world) known() bool { return w.size > 0 && w.aoi > 0 }
 
-// stage casts a daemon's bots for the world that they find themselves in.
+// stage makes a daemon's bots for the world that they find themselves in.
 type stage struct {
 	// firstSlot is player 0's.
 	firstSlot int
 
-	mu   sync.Mutex
-	spec workload.Spec
-	cast *workload.Cast
-	// silent is cast without its traffic. It is nil until somebody asks for it.
-	silent *workload.Cast
+	mu      sync.Mutex
+	spec    workload.Spec
+	factory *workload.Factory
+	// silent is factory without its traffic. It is nil until somebody asks for it.
+	silent *workload.Factory
 }
 
 // newStage reads the workload's files, so that a bad one is refused before anything starts.
@@ -35,20 +35,20 @@ func newStage(c Config) (*stage, world, error) {
 	s := &stage{firstSlot: c.Slot, spec: workload.Spec{Traffic: c.Traffic, Mobility: c.Mobility, Seed: meshSeed(c.Node.Mesh)}}
 	w := world{c.Node.World, c.Node.AoI}
 	assumed := world{cmp.Or(w.size, overlay.DefaultWorld), cmp.Or(w.aoi, overlay.DefaultAoI)}
-	cast, err := s.castFor(assumed)
+	factory, err := s.factoryFor(assumed)
 	if err != nil {
 		return nil, w, err
 	}
 	if c.Match != 0 {
-		if err := cast.Player(0, 0, 0).Host(0, c.Match); err != nil {
+		if err := factory.Player(0, 0, 0).Host(0, c.Match); err != nil {
 			return nil, w, fmt.Errorf("--host-match: %w", err)
 		}
 	}
 	if c.Mobility.ModelName() == mobility.Replay {
-		if w.size != 0 && w.size != cast.World() {
-			return nil, w, fmt.Errorf("--world is %v m, but the movement in %s needs %v m; leave --world out", w.size, c.Mobility.File, cast.World())
+		if w.size != 0 && w.size != factory.World() {
+			return nil, w, fmt.Errorf("--world is %v m, but the movement in %s needs %v m; leave --world out", w.size, c.Mobility.File, factory.World())
 		}
-		w.size, assumed.size, s.spec.World = cast.World(), cast.World(), cast.World()
+		w.size, assumed.size, s.spec.World = factory.World(), factory.World(), factory.World()
 	}
 	if len(c.Node.Join) == 0 {
 		w = assumed
@@ -60,33 +60,33 @@ func newStage(c Config) (*stage, world, error) {
 	return s, w, nil
 }
 
-func (s *stage) castFor(w world) (*workload.Cast, error) {
+func (s *stage) factoryFor(w world) (*workload.Factory, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.cast == nil || w != (world{s.spec.World, s.spec.AoI}) {
+	if s.factory == nil || w != (world{s.spec.World, s.spec.AoI}) {
 		var err error
 		s.silent = nil
 		s.spec.World, s.spec.AoI = w.size, w.aoi
-		if s.cast, err = workload.NewCast(s.spec); err != nil {
+		if s.factory, err = workload.NewFactory(s.spec); err != nil {
 			return nil, err
 		}
 	}
-	return s.cast, nil
+	return s.factory, nil
 }
 
-// silentCast returns the cast of players who only move, in the world that was last asked for.
-func (s *stage) silentCast() (_ *workload.Cast, err error) {
+// silentFactory returns the factory of players who only move, in the world that was last asked for.
+func (s *stage) silentFactory() (_ *workload.Factory, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.silent == nil {
 		spec := s.spec
 		spec.Traffic = workload.NoTraffic
-		s.silent, err = workload.NewCast(spec)
+		s.silent, err = workload.NewFactory(spec)
 	}
 	return s.silent, err
 }
 
-// meshSeed is the same in every process of a mesh, so they agree on routes, towns and emulated delays without talking.
+// meshSeed is the same in every process of a mesh, so they agree on paths, towns and emulated delays without talking.
 func meshSeed(mesh string) uint64 {
 	hash := fnv.New64a()
 	hash.Write([]byte(mesh))

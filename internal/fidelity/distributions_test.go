@@ -30,10 +30,10 @@ func TestReceivedSizesAndGapsFollowEveryProfile(t *testing.T) {
 		profile, err := traffic.Load(name)
 		check(t, err)
 		profiles = append(profiles, profile)
-		cast := newCast(t, name)
+		factory := newFactory(t, name)
 		for range duelsNeeded(t, profile) {
 			seed++
-			duels[profile] = append(duels[profile], newDuel(t, cast, seed))
+			duels[profile] = append(duels[profile], newDuel(t, factory, seed))
 		}
 	}
 	t.Logf("%d senders", seed)
@@ -133,7 +133,7 @@ func modelHeard(t *testing.T, profile *traffic.Profile, duels []*duel, side traf
 	if len(profile.Categories) == 0 {
 		return blend{modelOf(t, profile, side): 1}
 	}
-	counter, total := duels[0].cast.Player(1, 0, 0), 0.0
+	counter, total := duels[0].factory.Player(1, 0, 0), 0.0
 	for _, d := range duels {
 		for _, m := range d.heard[side] {
 			counter.Receive(0, m.Message)

@@ -26,18 +26,18 @@ func check(t *testing.T, err error) {
 	}
 }
 
-// newCast returns players who stand in the centre of the world. Slot 0 hosts a match of two.
-func newCast(t *testing.T, profile string) *workload.Cast {
-	cast, err := workload.NewCast(workload.Spec{
+// newFactory returns players who stand in the centre of the world. Slot 0 hosts a match of two.
+func newFactory(t *testing.T, profile string) *workload.Factory {
+	factory, err := workload.NewFactory(workload.Spec{
 		Traffic: profile, Mobility: mobility.Spec{Model: mobility.Spot}, World: world, Match: matchSize,
 	})
 	check(t, err)
-	return cast
+	return factory
 }
 
 // duel is a mesh of two on loopback: a host, which sends both sides of a profile, and a node that listens.
 type duel struct {
-	cast           *workload.Cast
+	factory        *workload.Factory
 	seed           uint64
 	host, listener *node.Node
 	events         *node.Subscription
@@ -52,14 +52,14 @@ type message struct {
 }
 
 // newDuel returns once the host sees the listener, so that the listener is sent everything.
-func newDuel(t *testing.T, cast *workload.Cast, seed uint64) *duel {
+func newDuel(t *testing.T, factory *workload.Factory, seed uint64) *duel {
 	start := func(join ...string) *node.Node {
 		n, err := node.Start(node.Config{Listen: "127.0.0.1:0", Join: join, World: world, Position: &node.Point{X: world / 2, Y: world / 2}})
 		check(t, err)
 		t.Cleanup(n.Kill)
 		return n
 	}
-	d := &duel{cast: cast, seed: seed, host: start(), heard: map[traffic.Direction][]message{}}
+	d := &duel{factory: factory, seed: seed, host: start(), heard: map[traffic.Direction][]message{}}
 	d.listener = start(d.host.JoinLine())
 	d.events = d.listener.Events()
 
@@ -75,7 +75,7 @@ func newDuel(t *testing.T, cast *workload.Cast, seed uint64) *duel {
 // play runs the bot until the context ends, or until the listener has heard enough of both sides.
 func (d *duel) play(ctx context.Context, enough int) {
 	d.clock = bot.Since(time.Now())
-	defer bot.Start(d.host, d.cast.Player(0, d.seed, 0), d.clock).Stop()
+	defer bot.Start(d.host, d.factory.Player(0, d.seed, 0), d.clock).Stop()
 	for len(d.heard[traffic.Client]) < enough || len(d.heard[traffic.Server]) < enough {
 		e, err := d.events.Next(ctx)
 		if err != nil {

@@ -20,7 +20,7 @@ func TestListenerGetsExactlyWhatEveryProfileDrew(t *testing.T) {
 	profiles := traffic.Builtins()
 	var duels []*duel
 	for _, profile := range profiles {
-		duels = append(duels, newDuel(t, newCast(t, profile), seed))
+		duels = append(duels, newDuel(t, newFactory(t, profile), seed))
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
@@ -56,7 +56,7 @@ func firstDifference(heard []message, drawn []workload.Message) int {
 
 // replay plays the same player again with no network, for as long as the bot can have played.
 func (d *duel) replay(t *testing.T) transcript {
-	drawn, player := transcript{}, d.cast.Player(0, d.seed, 0)
+	drawn, player := transcript{}, d.factory.Player(0, d.seed, 0)
 	player.Enter(d.listener.ID())
 	for now, end := time.Duration(0), d.clock(); now < end; {
 		var err error

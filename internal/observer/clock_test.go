@@ -25,7 +25,7 @@ func TestLateSnapshotsAddNoDrift(t *testing.T) {
 				Neighbors: []wire.SnapshotPeer{{ID: testID(1 - node), Pos: walk(1-node, taken).Pos, Roles: wire.RoleAoI}},
 			}
 			const oneWay = 40 * time.Millisecond
-			r.take(r.enrol(testID(node), maxMembers), s, start.Add(taken+oneWay+time.Duration(node)*held.answer), oneWay+time.Duration(node)*held.handshake)
+			r.take(r.enrol(testID(node), maxNodes), s, start.Add(taken+oneWay+time.Duration(node)*held.answer), oneWay+time.Duration(node)*held.handshake)
 		}
 		if f := j.frame(r, start.Add(asked+time.Second)); round > 0 && (f.Second.Drift > 0.01 || f.Second.AoINeighbors != 1) {
 			t.Errorf("held up by %+v: drift is %.3f m with %v neighbours, want none with 1", held, f.Second.Drift, f.Second.AoINeighbors)

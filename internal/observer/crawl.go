@@ -67,7 +67,7 @@ func (o *observer) crawl(ctx context.Context) {
 		o.mu.Lock()
 		now := time.Now()
 		o.dialEntries(ctx, now)
-		o.dialMembers(ctx, now)
+		o.dialNodes(ctx, now)
 		o.mu.Unlock()
 	}
 }
@@ -90,8 +90,8 @@ func (o *observer) dialEntries(ctx context.Context, now time.Time) {
 	}
 }
 
-func (o *observer) dialMembers(ctx context.Context, now time.Time) {
-	for _, m := range o.roster.members {
+func (o *observer) dialNodes(ctx context.Context, now time.Time) {
+	for _, m := range o.roster.nodes {
 		if m.link != nil || len(m.target.Addr) == 0 {
 			continue
 		}

@@ -48,7 +48,7 @@ func (n *joinName) resolved(targets []transport.Target, now time.Time) {
 // noteAnswers credits each address with the answers, or the refusal, of the node that was found there.
 func (n *joinName) noteAnswers(r *roster) {
 	for _, e := range n.entries {
-		switch m := r.members[e.peer]; {
+		switch m := r.nodes[e.peer]; {
 		case m == nil:
 		case m.refusal != nil:
 			e.refusal = m.refusal

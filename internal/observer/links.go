@@ -14,7 +14,7 @@ func (o *observer) Admit() bool { return false }
 func (o *observer) LinkUp(l *transport.Link) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	m := o.roster.enrol(l.Peer(), maxMembers)
+	m := o.roster.enrol(l.Peer(), maxNodes)
 	if m == nil || m.link != nil {
 		l.Close()
 		return
@@ -31,7 +31,7 @@ func (o *observer) Message(l *transport.Link, msg []byte, _ bool) {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	m := o.memberOn(l)
+	m := o.nodeOn(l)
 	if m == nil {
 		return
 	}
@@ -48,7 +48,7 @@ func (o *observer) Message(l *transport.Link, msg []byte, _ bool) {
 func (o *observer) LinkDown(l *transport.Link, err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	m := o.memberOn(l)
+	m := o.nodeOn(l)
 	if m == nil {
 		return
 	}
@@ -61,21 +61,21 @@ func (o *observer) LinkDown(l *transport.Link, err error) {
 	}
 }
 
-// memberOn returns nil for a link that the observer has given up.
-func (o *observer) memberOn(l *transport.Link) *member {
-	if m := o.roster.members[l.Peer()]; m != nil && m.link == l {
+// nodeOn returns nil for a link that the observer has given up.
+func (o *observer) nodeOn(l *transport.Link) *knownNode {
+	if m := o.roster.nodes[l.Peer()]; m != nil && m.link == l {
 		return m
 	}
 	return nil
 }
 
 func (o *observer) linked(id wire.ID) bool {
-	m := o.roster.members[id]
+	m := o.roster.nodes[id]
 	return m != nil && m.link != nil
 }
 
 // unlink keeps the address that worked, for the next dial.
-func (m *member) unlink() {
+func (m *knownNode) unlink() {
 	m.takeAddress(m.link.Addr(), m.target.ID)
 	m.link = nil
 }

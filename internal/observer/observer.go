@@ -56,14 +56,14 @@ type observer struct {
 	names  []*joinName
 	slots  dialSlots
 	// awaited holds the nodes that the round under way waits for.
-	awaited map[*member]struct{}
+	awaited map[*knownNode]struct{}
 }
 
 // Watch publishes a frame about once a second until ctx ends. A frame is valid only during the call of publish.
 // It fails early with ErrRefused, and at the end if no node ever answered.
 func Watch(ctx context.Context, config Config, publish func(score.Frame)) (Summary, error) {
 	o := &observer{
-		log: cmp.Or(config.Log, zap.NewNop()), roster: newRoster(), awaited: map[*member]struct{}{},
+		log: cmp.Or(config.Log, zap.NewNop()), roster: newRoster(), awaited: map[*knownNode]struct{}{},
 		news: make(chan struct{}, 1), answers: make(chan struct{}, 1),
 	}
 	for _, join := range config.Join {

@@ -9,15 +9,15 @@ import (
 )
 
 const (
-	// maxMembers bounds what nodes can make the observer remember.
-	maxMembers = 50_000
+	// maxNodes bounds what nodes can make the observer remember.
+	maxNodes = 50_000
 	// Contacts may fill only half of the roster, so that there is room for the nodes that count.
-	maxMembersForContacts = maxMembers / 2
+	maxNodesForContacts = maxNodes / 2
 )
 
 // roster is every node that the observer has heard of. It does no I/O and reads no clock.
 type roster struct {
-	members map[wire.ID]*member
+	nodes map[wire.ID]*knownNode
 	// serial numbers the round under way.
 	serial uint32
 	// instant is the moment that the round asks about.
@@ -25,14 +25,14 @@ type roster struct {
 	traffic traffic
 }
 
-func newRoster() *roster { return &roster{members: map[wire.ID]*member{}} }
+func newRoster() *roster { return &roster{nodes: map[wire.ID]*knownNode{}} }
 
-// enrol returns the member with this ID, or nil if it is new and the roster already holds limit.
-func (r *roster) enrol(id wire.ID, limit int) *member {
-	m := r.members[id]
-	if m == nil && len(r.members) < limit && id != (wire.ID{}) {
-		m = &member{target: transport.Target{ID: id}}
-		r.members[id] = m
+// enrol returns the node with this ID, or nil if it is new and the roster already holds limit.
+func (r *roster) enrol(id wire.ID, limit int) *knownNode {
+	m := r.nodes[id]
+	if m == nil && len(r.nodes) < limit && id != (wire.ID{}) {
+		m = &knownNode{target: transport.Target{ID: id}}
+		r.nodes[id] = m
 	}
 	return m
 }
@@ -40,17 +40,17 @@ func (r *roster) enrol(id wire.ID, limit int) *member {
 // nextRound sets aside the answers of the last round and drops the nodes that are not worth another dial.
 func (r *roster) nextRound(now time.Time) {
 	r.serial, r.instant = r.serial+1, now.Add(lead)
-	for id, m := range r.members {
+	for id, m := range r.nodes {
 		m.earlier, m.snapshot = m.snapshot, nil
 		if m.link == nil && m.standing(now) == forgotten {
-			delete(r.members, id)
+			delete(r.nodes, id)
 		}
 	}
 }
 
 // take records a node's answer, and reports whether it named anyone new. An answer to an earlier round shows that
 // the node lives, but describes another instant, so it is not scored.
-func (r *roster) take(m *member, s *wire.Snapshot, now time.Time, oneWay time.Duration) (news bool) {
+func (r *roster) take(m *knownNode, s *wire.Snapshot, now time.Time, oneWay time.Duration) (news bool) {
 	m.noteSign(now)
 	m.answered, m.unanswered, m.pos = now, 0, s.Motion.Pos
 	m.left, m.refusal = time.Time{}, nil
@@ -69,9 +69,9 @@ func (r *roster) take(m *member, s *wire.Snapshot, now time.Time, oneWay time.Du
 	}
 	m.snapshot = s
 
-	before := len(r.members)
+	before := len(r.nodes)
 	for i := range s.Neighbors {
-		if n := r.enrol(s.Neighbors[i].ID, maxMembers); n != nil {
+		if n := r.enrol(s.Neighbors[i].ID, maxNodes); n != nil {
 			n.noteSign(now)
 			// A third party is believed only about a node that does not speak for itself.
 			if n.snapshot == nil && n.earlier == nil {
@@ -81,7 +81,7 @@ func (r *roster) take(m *member, s *wire.Snapshot, now time.Time, oneWay time.Du
 		}
 	}
 	for i := range s.Contacts {
-		if n := r.enrol(s.Contacts[i].ID, maxMembersForContacts); n != nil {
+		if n := r.enrol(s.Contacts[i].ID, maxNodesForContacts); n != nil {
 			n.mentioned = now
 			// A contact may be old, so it never replaces an address.
 			if len(n.target.Addr) == 0 {
@@ -89,11 +89,11 @@ func (r *roster) take(m *member, s *wire.Snapshot, now time.Time, oneWay time.Du
 			}
 		}
 	}
-	return len(r.members) > before
+	return len(r.nodes) > before
 }
 
 // takeAddress copies addr, which would otherwise keep a whole snapshot in memory.
-func (m *member) takeAddress(addr wire.Addr, from wire.ID) {
+func (m *knownNode) takeAddress(addr wire.Addr, from wire.ID) {
 	if len(addr) > 0 {
 		m.target.Addr, m.target.From = bytes.Clone(addr), from
 	}

@@ -25,7 +25,7 @@ const (
 func (o *observer) runRounds(ctx context.Context, publish func(score.Frame)) (Summary, error) {
 	var (
 		judge judge
-		tally tally
+		sum   totals
 		said  health
 	)
 	start, ticker := time.Now(), time.NewTicker(roundEvery)
@@ -33,8 +33,8 @@ func (o *observer) runRounds(ctx context.Context, publish func(score.Frame)) (Su
 	for await(ctx, ticker.C, nil) && o.gather(ctx) {
 		f := o.frame(&judge)
 		f.Second.Time = time.Since(start).Seconds()
-		if len(f.Views) > 0 || tally.begun {
-			tally.add(&f, judge.crawled)
+		if len(f.Views) > 0 || sum.begun {
+			sum.add(&f, judge.crawled)
 		} else if err := o.refusal(); err != nil {
 			return Summary{}, err
 		}
@@ -44,10 +44,10 @@ func (o *observer) runRounds(ctx context.Context, publish func(score.Frame)) (Su
 		}
 		publish(f)
 	}
-	if !tally.begun {
+	if !sum.begun {
 		return Summary{}, o.whyNobodyAnswered()
 	}
-	return tally.summary(&o.roster.traffic.ledger), nil
+	return sum.summary(&o.roster.traffic.ledger), nil
 }
 
 // health is what the log tells of a mesh, whenever it changes.
@@ -74,7 +74,7 @@ func (o *observer) ask() {
 	o.roster.nextRound(time.Now())
 	clear(o.awaited)
 	var request []byte
-	for _, m := range o.roster.members {
+	for _, m := range o.roster.nodes {
 		if m.link != nil && m.unanswered >= maxUnanswered {
 			m.link.Close()
 			m.unlink()
@@ -100,7 +100,7 @@ func (o *observer) waiting() bool {
 }
 
 // excuse stops the round from waiting for m.
-func (o *observer) excuse(m *member) {
+func (o *observer) excuse(m *knownNode) {
 	if delete(o.awaited, m); len(o.awaited) == 0 {
 		wake(o.answers)
 	}

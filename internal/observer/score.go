@@ -21,8 +21,8 @@ type judge struct {
 
 // frame scores the round under way. The frame is valid until the next call.
 func (j *judge) frame(r *roster, now time.Time) score.Frame {
-	var groups [forgotten + 1][]*member
-	for _, m := range r.members {
+	var groups [forgotten + 1][]*knownNode
+	for _, m := range r.nodes {
 		s := m.standing(now)
 		groups[s] = append(groups[s], m)
 	}
@@ -33,7 +33,7 @@ func (j *judge) frame(r *roster, now time.Time) score.Frame {
 		newcomers, unseen = nil, append(unseen, newcomers...)
 	}
 	// A steady order keeps the map's avatars from trading places where they overlap.
-	slices.SortFunc(answers, func(a, b *member) int { return a.target.ID.Compare(b.target.ID) })
+	slices.SortFunc(answers, func(a, b *knownNode) int { return a.target.ID.Compare(b.target.ID) })
 
 	f := score.Frame{Scorer: &j.scorer, Ledger: &r.traffic.ledger, Views: j.views(r, answers, newcomers)}
 	f.World, f.AoI = commonWorld(answers)
@@ -48,13 +48,13 @@ func (j *judge) frame(r *roster, now time.Time) score.Frame {
 }
 
 // views moves every position, true or believed, on to the round's instant.
-func (j *judge) views(r *roster, answers, newcomers []*member) []score.View {
+func (j *judge) views(r *roster, answers, newcomers []*knownNode) []score.View {
 	views := make([]score.View, 0, len(answers)+len(newcomers))
 	j.beliefs = j.beliefs[:0]
 	for _, m := range answers {
 		s, first, early := m.snapshot, len(j.beliefs), m.clock.until(r.instant)
 		for _, n := range s.Neighbors {
-			if target := r.members[n.ID]; target != nil && target.snapshot != nil {
+			if target := r.nodes[n.ID]; target != nil && target.snapshot != nil {
 				n.Pos = n.Pos.Add(target.snapshot.Motion.Vel.Scale(early.Seconds()))
 			}
 			j.beliefs = append(j.beliefs, score.Belief{ID: n.ID, Pos: n.Pos, Roles: n.Roles})
@@ -85,7 +85,7 @@ func countUnseen(s *score.Second, unseen int) {
 }
 
 // commonWorld returns the world size and AoI that most nodes report, so that no single one can set them.
-func commonWorld(answers []*member) (size, aoi float64) {
+func commonWorld(answers []*knownNode) (size, aoi float64) {
 	votes := map[[2]float64]int{}
 	for _, m := range answers {
 		if s := m.snapshot; s.World > 0 {
@@ -102,7 +102,7 @@ func commonWorld(answers []*member) (size, aoi float64) {
 }
 
 // sentBytes takes each node's rate between its last two answers, by its own clock.
-func sentBytes(answers []*member) score.Rate {
+func sentBytes(answers []*knownNode) score.Rate {
 	var nodes score.Average
 	for _, m := range answers {
 		if now, before := m.snapshot, m.earlier; continues(before, now) {
@@ -118,7 +118,7 @@ func continues(before, now *wire.Snapshot) bool {
 }
 
 // hopLatency leaves out a node that has had no update, and one that is alone and so has only an old figure.
-func hopLatency(answers []*member) score.Figure {
+func hopLatency(answers []*knownNode) score.Figure {
 	var nodes score.Average
 	for _, m := range answers {
 		if s := m.snapshot; s.HopLatency > 0 && len(s.Neighbors) > 0 {

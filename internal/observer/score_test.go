@@ -55,7 +55,7 @@ func (s *script) play(d time.Duration, answer, heard []int) (last score.Frame) {
 				}
 			}
 			s.edit(i, snapshot)
-			s.roster.take(s.roster.enrol(testID(i), maxMembers), snapshot, s.now, 0)
+			s.roster.take(s.roster.enrol(testID(i), maxNodes), snapshot, s.now, 0)
 		}
 		last = s.judge.frame(s.roster, s.now)
 	}
@@ -91,11 +91,11 @@ func TestCrashedNodesStopCountingThenStopBeingReportedThenAreForgotten(t *testin
 	wantFrame(t, s.play(time.Second, nodes(7), nodes(7)), 7, 3, 1)
 	wantFrame(t, s.play(reportedFor-scoredFor-time.Second, nodes(7), nodes(7)), 7, 3, 1)
 	wantFrame(t, s.play(time.Second, nodes(7), nodes(7)), 7, 0, 1)
-	if s.play(retriedFor-reportedFor-time.Second, nodes(7), nodes(7)); len(s.roster.members) != 10 {
-		t.Errorf("%d nodes are held through a long partition, want 10", len(s.roster.members))
+	if s.play(retriedFor-reportedFor-time.Second, nodes(7), nodes(7)); len(s.roster.nodes) != 10 {
+		t.Errorf("%d nodes are held through a long partition, want 10", len(s.roster.nodes))
 	}
-	if s.play(time.Second, nodes(7), nodes(7)); len(s.roster.members) != 7 {
-		t.Errorf("%d nodes are held after an hour, want 7", len(s.roster.members))
+	if s.play(time.Second, nodes(7), nodes(7)); len(s.roster.nodes) != 7 {
+		t.Errorf("%d nodes are held after an hour, want 7", len(s.roster.nodes))
 	}
 }
 
@@ -111,11 +111,11 @@ func TestObserverCutOffFromEveryNodeScoresZero(t *testing.T) {
 func TestGoodbyeIsNoFailureUnlessOthersGoOnHearingTheNode(t *testing.T) {
 	s := newScript()
 	s.play(time.Second, nodes(10), nodes(10))
-	s.roster.members[testID(8)].noteLeft(s.now)
-	s.roster.members[testID(9)].noteLeft(s.now)
+	s.roster.nodes[testID(8)].noteLeft(s.now)
+	s.roster.nodes[testID(9)].noteLeft(s.now)
 	wantFrame(t, s.play(4*time.Second, nodes(8), nodes(10)), 8, 0, 1)
 	wantFrame(t, s.play(farewell, nodes(8), nodes(9)), 9, 1, 8.0/9)
-	if s.play(rumourLife, nodes(8), nodes(9)); s.roster.members[testID(9)] != nil {
+	if s.play(rumourLife, nodes(8), nodes(9)); s.roster.nodes[testID(9)] != nil {
 		t.Error("the node that left is still held")
 	}
 }
@@ -159,7 +159,7 @@ func TestStaleContactsAreDialledButNeverCounted(t *testing.T) {
 	}
 	wantFrame(t, s.play(time.Minute, nodes(2), nodes(3)), 3, 1, 2.0/3)
 	for node, want := range map[int]byte{77: 77, 2: 2} {
-		if got := s.roster.members[testID(node)].target.Addr; got[0] != want {
+		if got := s.roster.nodes[testID(node)].target.Addr; got[0] != want {
 			t.Errorf("node %d would be dialled at %v", node, got)
 		}
 	}
@@ -170,14 +170,14 @@ func TestLiarSetsNeitherTheWorldNorTheObserversMemory(t *testing.T) {
 	s.edit = func(node int, snapshot *wire.Snapshot) {
 		if node == 0 {
 			snapshot.World, snapshot.AoI = 1, 1
-			for range maxMembers / 2 {
+			for range maxNodes / 2 {
 				invented++
 				snapshot.Neighbors = append(snapshot.Neighbors, wire.SnapshotPeer{ID: testID(invented)})
 			}
 		}
 	}
-	if f := s.play(3*time.Second, nodes(3), nodes(3)); f.World != 5000 || f.AoI != 50 || len(s.roster.members) != maxMembers {
-		t.Errorf("world %v, AoI %v, %d members", f.World, f.AoI, len(s.roster.members))
+	if f := s.play(3*time.Second, nodes(3), nodes(3)); f.World != 5000 || f.AoI != 50 || len(s.roster.nodes) != maxNodes {
+		t.Errorf("world %v, AoI %v, %d nodes", f.World, f.AoI, len(s.roster.nodes))
 	}
 }
 
@@ -196,7 +196,7 @@ func TestBandwidthFollowsEachNodesClockAndSkipsARestart(t *testing.T) {
 }
 
 func TestSummaryLeavesOutTheFirstCrawl(t *testing.T) {
-	s, total := newScript(), tally{}
+	s, total := newScript(), totals{}
 	for second, answers := range []int{1, 5, 10, 8} {
 		f := s.play(time.Second, nodes(answers), nodes(10))
 		f.Second.Time = float64(second)
@@ -232,7 +232,7 @@ func BenchmarkRound(b *testing.B) {
 				for i, message := range messages {
 					snapshot, _ := wire.ParseSnapshot(message)
 					snapshot.Serial = s.roster.serial
-					s.roster.take(s.roster.enrol(testID(i), maxMembers), &snapshot, s.now, 0)
+					s.roster.take(s.roster.enrol(testID(i), maxNodes), &snapshot, s.now, 0)
 				}
 				if f := s.judge.frame(s.roster, s.now); f.Second.Nodes != count || f.Second.Awareness != 1 {
 					b.Fatalf("scored %+v", f.Second)

@@ -72,8 +72,8 @@ func show(format string, f score.Figure) string {
 	return fmt.Sprintf(format, f)
 }
 
-// tally adds up rounds.
-type tally struct {
+// totals adds up rounds.
+type totals struct {
 	last           Summary
 	since          float64
 	begun, crawled bool
@@ -81,10 +81,10 @@ type tally struct {
 }
 
 // add starts afresh with each round up to the one that ends the first crawl: those tell of the observer, not the mesh.
-func (t *tally) add(f *score.Frame, crawled bool) {
+func (t *totals) add(f *score.Frame, crawled bool) {
 	s := &f.Second
 	if !t.crawled {
-		*t = tally{since: s.Time - roundEvery.Seconds(), begun: true, crawled: crawled}
+		*t = totals{since: s.Time - roundEvery.Seconds(), begun: true, crawled: crawled}
 	}
 	t.last = Summary{
 		Partial: !t.crawled, Duration: s.Time - t.since, Nodes: s.Nodes, Components: s.Components,
@@ -93,7 +93,7 @@ func (t *tally) add(f *score.Frame, crawled bool) {
 	t.means.Add(s)
 }
 
-func (t *tally) summary(ledger *score.Ledger) Summary {
+func (t *totals) summary(ledger *score.Ledger) Summary {
 	s, m := t.last, &t.means
 	s.Connectedness = m.Connectedness.Mean()
 	s.LargestComponent = m.LargestComponent.Mean()

@@ -26,7 +26,7 @@ type journal struct {
 
 // take reads the journal of a snapshot. That of a late one counts too, or its copies would pass for lost.
 // A report that is no journal is another application's.
-func (t *traffic) take(m *member, s *wire.Snapshot) {
+func (t *traffic) take(m *knownNode, s *wire.Snapshot) {
 	j, err := workload.ParseJournal(s.Report)
 	end := m.clock.at(s.Age)
 	// By claiming a wild age, a node could have the ledger hold its journals for ever.

@@ -11,14 +11,14 @@ import (
 
 func testDeliveryThroughAPartition(t *testing.T) {
 	m := startMesh(t, 4)
-	cast, err := workload.NewCast(workload.Spec{Traffic: "hldm", World: 1000})
+	factory, err := workload.NewFactory(workload.Spec{Traffic: "hldm", World: 1000})
 	if err != nil {
 		t.Fatal(err)
 	}
 	for i, n := range m.nodes {
 		// Hosts' clocks need not agree.
 		clock := bot.Since(time.Now().Add(-time.Duration(i) * time.Hour))
-		player := cast.Player(i, 1, clock())
+		player := factory.Player(i, 1, clock())
 		player.Suspend()
 		t.Cleanup(bot.Start(n, player, clock).Stop)
 	}
@@ -38,7 +38,7 @@ func testDeliveryThroughAPartition(t *testing.T) {
 func TestJournalsOfRoundsAlreadyAnsweredOrOfTheFutureAreNotHeld(t *testing.T) {
 	s := newScript()
 	s.play(time.Minute, nodes(1), nil)
-	liar, journal := s.roster.members[testID(0)], new(workload.Journal).Encode()
+	liar, journal := s.roster.nodes[testID(0)], new(workload.Journal).Encode()
 	for serial := range 2 * s.roster.serial {
 		s.roster.take(liar, &wire.Snapshot{Serial: serial, Report: journal}, s.now, 0)
 	}

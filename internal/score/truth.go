@@ -35,7 +35,7 @@ type belief struct {
 	pos    geom.Point
 }
 
-type tally struct {
+type sums struct {
 	nodes, connected, aware, pairs, known, ghosts int
 	drift, reach                                  float64
 }
@@ -45,7 +45,7 @@ type tally struct {
 // Any other mean over nothing is unknown.
 func (s *Scorer) Score(views []View, aoi float64) Second {
 	s.reset(views)
-	var t tally
+	var t sums
 	for i := range views {
 		if views[i].Counted {
 			t.nodes++
@@ -98,7 +98,7 @@ func zeroed[T any](s []T, n int) []T {
 	return s
 }
 
-func (s *Scorer) scoreLinks(views []View, i int32, t *tally) {
+func (s *Scorer) scoreLinks(views []View, i int32, t *sums) {
 	connected := false
 	for k := range views[i].Neighbors {
 		b := &views[i].Neighbors[k]
@@ -121,7 +121,7 @@ func (s *Scorer) scoreLinks(views []View, i int32, t *tally) {
 	}
 }
 
-func (s *Scorer) scoreAoI(pos geom.Point, i int32, aoi float64, t *tally) {
+func (s *Scorer) scoreAoI(pos geom.Point, i int32, aoi float64, t *sums) {
 	before := len(s.missing)
 	for target := range s.tree.Range(pos, aoi) {
 		if target.Value == i {

@@ -15,15 +15,15 @@ const (
 	writePatience = 10 * time.Second
 )
 
-type hello struct {
+type greeting struct {
 	Controls bool      `json:"controls"`
 	History  []figures `json:"history"`
 }
 
-// serveFeed streams server-sent events: "hello", then a "frame" for each Publish, followed by a "node" if ?node=
+// serveFeed streams server-sent events: "start", then a "frame" for each Publish, followed by a "node" if ?node=
 // gives a key. A slow browser skips frames.
 func (m *Map) serveFeed(w http.ResponseWriter, r *http.Request) {
-	greeting, ok := m.addWatcher()
+	first, ok := m.addWatcher()
 	if !ok {
 		httpguard.WriteError(w, httpguard.Errorf(http.StatusTooManyRequests, "the map already has %d viewers, which is its limit", maxWatchers))
 		return
@@ -33,7 +33,7 @@ func (m *Map) serveFeed(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 
 	key := r.URL.Query().Get("node")
-	for err := sendEvent(w, "hello", greeting); err == nil; {
+	for err := sendEvent(w, "start", first); err == nil; {
 		s, published := m.current()
 		if s != nil {
 			err = sendScene(w, s, key)
@@ -70,15 +70,15 @@ func sendEvent[T any](w http.ResponseWriter, name string, value T) error {
 	return control.Flush()
 }
 
-func (m *Map) addWatcher() (hello, bool) {
+func (m *Map) addWatcher() (greeting, bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.watchers == maxWatchers {
-		return hello{}, false
+		return greeting{}, false
 	}
 	m.watchers++
 	// Publish only appends to the history, so this part of it stays as it is.
-	return hello{Controls: m.controls != nil, History: m.history}, true
+	return greeting{Controls: m.controls != nil, History: m.history}, true
 }
 
 func (m *Map) removeWatcher() {

@@ -51,7 +51,7 @@ func TestFeedGivesRecentHistoryThenFramesAndTheSelectedNode(t *testing.T) {
 	}
 	url := serve(t, m).URL
 	_, lines := openFeed(t, url+"/feed?node="+testKey(0))
-	if h := nextEvent[hello](t, lines, "hello"); h.Controls || len(h.History) != historyLength || h.History[0].Time != historyLength {
+	if h := nextEvent[greeting](t, lines, "start"); h.Controls || len(h.History) != historyLength || h.History[0].Time != historyLength {
 		t.Fatalf("controls %v, %d seconds of history from %v", h.Controls, len(h.History), h.History[0].Time)
 	}
 	m.Publish(f)
@@ -64,7 +64,7 @@ func TestFeedGivesRecentHistoryThenFramesAndTheSelectedNode(t *testing.T) {
 
 	// A click connects anew, and must not wait for the next frame.
 	_, lines = openFeed(t, url+"/feed?node=gone")
-	nextEvent[hello](t, lines, "hello")
+	nextEvent[greeting](t, lines, "start")
 	nextEvent[overview](t, lines, "frame")
 	if d := nextEvent[*detail](t, lines, "node"); d != nil {
 		t.Errorf("an unknown key gave %+v", d)

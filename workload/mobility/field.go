@@ -88,10 +88,10 @@ func (f *Field) moverAtSpeed(slot int, speed float64) Mover {
 	case Spot:
 		return Still(centre)
 	case Hotspot:
-		return newRoute(f.hotspots, own, speed, blockFor(f.world, speed))
+		return newWaypointWalk(f.hotspots, own, speed, blockFor(f.world, speed))
 	case Crowd, Gathering:
 		area := disc{centre, f.radius(10)}
-		crowd := newRoute(area, own, speed, blockFor(area.radius, speed))
+		crowd := newWaypointWalk(area, own, speed, blockFor(area.radius, speed))
 		if f.spec.Model == Crowd {
 			return crowd
 		}

@@ -28,7 +28,7 @@ type flock struct {
 	formation     []geom.Point
 
 	mu      sync.Mutex
-	guide   *route // its current leg ends at the group's waypoint
+	guide   *waypointWalk // its current leg ends at the group's waypoint
 	jostler jostler
 	places  []geom.Point // at the next checkpoint
 	// frames is a ring of everyone's positions after the steps from oldest to newest.

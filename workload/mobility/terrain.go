@@ -9,8 +9,8 @@ import (
 // square spreads waypoints evenly over a world of that side: the random waypoint model.
 type square float64
 
-func newWaypoints(k key, world, speed float64) *route {
-	return newRoute(square(world), k, speed, blockFor(world, speed))
+func newWaypoints(k key, world, speed float64) *waypointWalk {
+	return newWaypointWalk(square(world), k, speed, blockFor(world, speed))
 }
 
 func (s square) anywhere(d *draws) geom.Point {
@@ -78,14 +78,14 @@ const (
 
 // zigzag makes legs of about a second in random directions. Its anchors follow a slow random waypoint walk.
 type zigzag struct {
-	drift        *route
+	drift        *waypointWalk
 	world, speed float64
 }
 
-func newErratic(k key, world, speed float64) *route {
+func newErratic(k key, world, speed float64) *waypointWalk {
 	// The floor keeps the drift's block within a time.Duration.
 	drift := newWaypoints(k.child(anchorStream), world, max(speed*zigzagDrift, minSpeed/2))
-	return newRoute(&zigzag{drift, world, speed}, k, speed, zigzagBlock)
+	return newWaypointWalk(&zigzag{drift, world, speed}, k, speed, zigzagBlock)
 }
 
 func (z *zigzag) anchor(_ key, block int64) geom.Point {

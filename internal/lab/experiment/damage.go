@@ -12,7 +12,7 @@ func (r *run) healthAfter(event int) health {
 	m := &r.measure
 	over := r.warmup + r.scenario.Events[event].End()
 	judged := func(i int) bool {
-		started := r.members[i].started
+		started := r.nodes[i].started
 		return m.views[i].Counted && (started <= over || r.now-started >= stuckAfter)
 	}
 	var nodes, aware int

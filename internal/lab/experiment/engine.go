@@ -30,7 +30,7 @@ type Setting struct {
 // Engine runs nodes.
 type Engine interface {
 	Name() string
-	Start(Birth) (Node, error)
+	Start(NodeConfig) (Node, error)
 	// RunUntil lets time pass, and returns what it is then: later than t if the machine is behind.
 	RunUntil(ctx context.Context, t time.Duration) time.Duration
 	// Overloaded reports whether the machine failed to keep up since the last call.
@@ -39,8 +39,8 @@ type Engine interface {
 	Close()
 }
 
-// Birth is all that a new node is given.
-type Birth struct {
+// NodeConfig is all that a new node is given.
+type NodeConfig struct {
 	// Host places the node in the emulated network.
 	Host   int
 	Player *workload.Player

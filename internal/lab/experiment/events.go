@@ -37,9 +37,9 @@ func (r *run) applyEvents() {
 	}
 }
 
-func (r *run) crash(share float64) (crashed []*member) {
+func (r *run) crash(share float64) (crashed []*trackedNode) {
 	crashed = r.pick(share)
-	r.stop(crashed, func(*member) bool { return false })
+	r.stop(crashed, func(*trackedNode) bool { return false })
 	return crashed
 }
 
@@ -53,6 +53,6 @@ func (r *run) partition(share float64) {
 
 func (r *run) teleport(share float64) {
 	for _, m := range r.pick(share) {
-		m.Teleport(geom.Point{X: r.rng.Float64(), Y: r.rng.Float64()}.Scale(r.cast.World()))
+		m.Teleport(geom.Point{X: r.rng.Float64(), Y: r.rng.Float64()}.Scale(r.factory.World()))
 	}
 }

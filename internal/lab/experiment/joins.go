@@ -15,21 +15,21 @@ const stuckAfter = 30 * time.Second
 
 // joins times each node from its start until it is ready and misses nobody, the warmup's joins included.
 type joins struct {
-	pending []*member
+	pending []*trackedNode
 	// seconds has the time of each finished join, and unfinished the wait of each other.
 	seconds, unfinished []float64
 	stuck               int
 	// places holds where the counted nodes were at the last sample, and those that became ready since.
-	places quadtree.Tree[*member]
-	recent []*member
+	places quadtree.Tree[*trackedNode]
+	recent []*trackedNode
 
 	own, other score.View
 }
 
-func (j *joins) index(members []*member, views []score.View) {
+func (j *joins) index(nodes []*trackedNode, views []score.View) {
 	j.places.Reset()
 	j.recent = nil
-	for i, m := range members {
+	for i, m := range nodes {
 		if views[i].Counted {
 			j.places.Insert(views[i].Pos, m)
 		}
@@ -37,7 +37,7 @@ func (j *joins) index(members []*member, views []score.View) {
 }
 
 func (j *joins) check(now time.Duration, aoi float64) {
-	j.pending = slices.DeleteFunc(j.pending, func(m *member) bool {
+	j.pending = slices.DeleteFunc(j.pending, func(m *trackedNode) bool {
 		if m.leaves < 0 {
 			return true
 		}
@@ -56,10 +56,10 @@ func (j *joins) check(now time.Duration, aoi float64) {
 	})
 }
 
-func (j *joins) missesNobody(m *member, now time.Duration, aoi float64) bool {
+func (j *joins) missesNobody(m *trackedNode, now time.Duration, aoi float64) bool {
 	j.own.Neighbors = j.own.Neighbors[:0]
 	m.Look(now, &j.own)
-	misses := func(other *member) bool {
+	misses := func(other *trackedNode) bool {
 		id := other.ID()
 		if other == m || other.leaves < 0 || slices.ContainsFunc(j.own.Neighbors, func(b score.Belief) bool { return b.ID == id }) {
 			return false
@@ -79,7 +79,7 @@ func (j *joins) missesNobody(m *member, now time.Duration, aoi float64) bool {
 }
 
 // abandon notes a node that ends, or outlives the run, before its join is complete.
-func (j *joins) abandon(m *member, now time.Duration) {
+func (j *joins) abandon(m *trackedNode, now time.Duration) {
 	if !slices.Contains(j.pending, m) {
 		return
 	}

@@ -58,20 +58,20 @@ func (r *run) beginMeasuring() {
 	m.hops.emulated.reset()
 	m.drift.reset()
 	m.series, m.total, m.nodeSeconds, m.longestGhost, m.traffic, m.overloaded = nil, Counters{}, 0, 0, nil, 0
-	for _, member := range r.members {
-		member.TakeTallies()
+	for _, n := range r.nodes {
+		n.TakeTallies()
 	}
 }
 
 // sample scores the mesh as it is now.
 func (r *run) sample() score.Frame {
 	m := &r.measure
-	m.views = slices.Grow(m.views[:0], len(r.members))[:len(r.members)]
-	for i, member := range r.members {
+	m.views = slices.Grow(m.views[:0], len(r.nodes))[:len(r.nodes)]
+	for i, n := range r.nodes {
 		view := &m.views[i]
-		*view = score.View{ID: member.ID(), Side: r.conditions.Side(member.slot), Neighbors: view.Neighbors[:0]}
-		view.Counted = score.Counts(member.isReady(), r.now-member.started)
-		member.Look(r.now, view)
+		*view = score.View{ID: n.ID(), Side: r.conditions.Side(n.slot), Neighbors: view.Neighbors[:0]}
+		view.Counted = score.Counts(n.isReady(), r.now-n.started)
+		n.Look(r.now, view)
 	}
 	bytes, packets := r.sampleRates()
 	clear(m.haunting)
@@ -84,9 +84,9 @@ func (r *run) sample() score.Frame {
 		m.overloaded++
 	}
 	r.recoveries.sample(r.planned-r.warmup, second.Awareness, r.healthAfter)
-	r.joins.index(r.members, m.views)
+	r.joins.index(r.nodes, m.views)
 	return score.Frame{
-		World: r.cast.World(), AoI: r.scenario.World.AoI, Views: m.views, Scorer: &m.scorer, Ledger: &m.ledger,
+		World: r.factory.World(), AoI: r.scenario.World.AoI, Views: m.views, Scorer: &m.scorer, Ledger: &m.ledger,
 		Second: second, Overloaded: overloaded,
 	}
 }
@@ -99,25 +99,25 @@ func (r *run) sampleRates() (bytes, packets score.Rate) {
 	elapsed := max(r.now-m.sampled, tick).Seconds()
 	var mostBytes, mostPackets score.Average
 	var ran time.Duration
-	read := func(member *member, until time.Duration) {
-		after := member.Counters()
-		m.total.addSince(member.counted, after)
-		mostBytes.Add(score.Ratio(float64(after.SentBytes-member.counted.SentBytes), elapsed))
-		mostPackets.Add(score.Ratio(float64(after.SentPackets-member.counted.SentPackets), elapsed))
-		member.counted = after
-		ran += until - max(member.started, m.sampled)
+	read := func(n *trackedNode, until time.Duration) {
+		after := n.Counters()
+		m.total.addSince(n.counted, after)
+		mostBytes.Add(score.Ratio(float64(after.SentBytes-n.counted.SentBytes), elapsed))
+		mostPackets.Add(score.Ratio(float64(after.SentPackets-n.counted.SentPackets), elapsed))
+		n.counted = after
+		ran += until - max(n.started, m.sampled)
 	}
-	for i, member := range r.members {
-		last := member.counted
-		read(member, r.now)
-		m.views[i].EffectiveAoI = member.counted.EffectiveAoI
+	for i, n := range r.nodes {
+		last := n.counted
+		read(n, r.now)
+		m.views[i].EffectiveAoI = n.counted.EffectiveAoI
 		// A node that knows nobody has nothing to base an estimate on.
 		if len(m.views[i].Neighbors) > 0 {
-			m.total.addEstimateSince(last, member.counted)
+			m.total.addEstimateSince(last, n.counted)
 		}
 	}
-	for _, member := range r.stopped {
-		read(member, m.departed[member.ID()])
+	for _, n := range r.stopped {
+		read(n, m.departed[n.ID()])
 	}
 	r.stopped = nil
 	m.nodeSeconds += ran.Seconds()

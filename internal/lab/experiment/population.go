@@ -12,8 +12,8 @@ const (
 	never         = time.Duration(math.MaxInt64)
 )
 
-// member is a live node. Its slot is its host in the network, and picks its movement and its group.
-type member struct {
+// trackedNode is a live node. Its slot is its host in the network, and picks its movement and its group.
+type trackedNode struct {
 	Node
 	slot    int
 	started time.Duration
@@ -25,7 +25,7 @@ type member struct {
 	ready   bool
 }
 
-func (m *member) isReady() bool {
+func (m *trackedNode) isReady() bool {
 	m.ready = m.ready || m.Ready()
 	return m.ready
 }
@@ -46,25 +46,25 @@ func (r *run) startDue() error {
 
 // start adds a node. One of the first population is taken to be in the middle of its play time.
 func (r *run) start(slot int, midSession bool) error {
-	birth := Birth{Host: slot, Player: r.cast.Player(slot, r.rng.Uint64(), r.now)}
-	for len(birth.Seeds) < min(joinAddresses, len(r.members)) {
-		if seed := r.members[r.rng.IntN(len(r.members))].Node; !slices.Contains(birth.Seeds, seed) {
-			birth.Seeds = append(birth.Seeds, seed)
+	config := NodeConfig{Host: slot, Player: r.factory.Player(slot, r.rng.Uint64(), r.now)}
+	for len(config.Seeds) < min(joinAddresses, len(r.nodes)) {
+		if seed := r.nodes[r.rng.IntN(len(r.nodes))].Node; !slices.Contains(config.Seeds, seed) {
+			config.Seeds = append(config.Seeds, seed)
 		}
 	}
-	node, err := r.engine.Start(birth)
+	node, err := r.engine.Start(config)
 	if err != nil {
 		return err
 	}
-	stays := r.scenario.Churn.Or(r.cast.PlayTime())
+	stays := r.scenario.Churn.Or(r.factory.PlayTime())
 	draw := stays.Session
 	if midSession {
 		draw = stays.Residual
 	}
 	stay, graceful := draw(r.rng)
-	m := &member{Node: node, slot: slot, started: r.now, leaves: r.now + stay, graceful: graceful}
+	m := &trackedNode{Node: node, slot: slot, started: r.now, leaves: r.now + stay, graceful: graceful}
 	r.nextLeave = min(r.nextLeave, m.leaves)
-	r.members = append(r.members, m)
+	r.nodes = append(r.nodes, m)
 	r.joins.pending = append(r.joins.pending, m)
 	return nil
 }
@@ -75,15 +75,15 @@ func (r *run) replaceLeavers() error {
 		return nil
 	}
 	r.nextLeave = never
-	var leavers []*member
-	for _, m := range r.members {
+	var leavers []*trackedNode
+	for _, m := range r.nodes {
 		if m.leaves <= r.now {
 			leavers = append(leavers, m)
 		} else {
 			r.nextLeave = min(r.nextLeave, m.leaves)
 		}
 	}
-	r.stop(leavers, func(m *member) bool { return m.graceful })
+	r.stop(leavers, func(m *trackedNode) bool { return m.graceful })
 	for _, m := range leavers {
 		if err := r.start(m.slot, false); err != nil {
 			return err
@@ -92,21 +92,21 @@ func (r *run) replaceLeavers() error {
 	return nil
 }
 
-func (r *run) stop(members []*member, gracefully func(*member) bool) {
-	for _, m := range members {
+func (r *run) stop(nodes []*trackedNode, gracefully func(*trackedNode) bool) {
+	for _, m := range nodes {
 		r.measure.traffic.Merge(m.TakeTallies())
 		r.measure.departed[m.ID()] = r.now
 		r.joins.abandon(m, r.now)
 		m.Stop(gracefully(m))
 		m.leaves = -1
 	}
-	r.stopped = append(r.stopped, members...)
-	r.members = slices.DeleteFunc(r.members, func(m *member) bool { return m.leaves < 0 })
+	r.stopped = append(r.stopped, nodes...)
+	r.nodes = slices.DeleteFunc(r.nodes, func(m *trackedNode) bool { return m.leaves < 0 })
 }
 
 // pick returns a random share of the live nodes, seeds included.
-func (r *run) pick(share float64) []*member {
-	picked := slices.Clone(r.members)
+func (r *run) pick(share float64) []*trackedNode {
+	picked := slices.Clone(r.nodes)
 	r.rng.Shuffle(len(picked), func(i, j int) { picked[i], picked[j] = picked[j], picked[i] })
 	return picked[:int(math.Round(share*float64(len(picked))))]
 }

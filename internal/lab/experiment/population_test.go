@@ -15,7 +15,7 @@ type countingEngine struct {
 	starts *int
 }
 
-func (e countingEngine) Start(b experiment.Birth) (experiment.Node, error) {
+func (e countingEngine) Start(b experiment.NodeConfig) (experiment.Node, error) {
 	*e.starts++
 	return e.Engine.Start(b)
 }

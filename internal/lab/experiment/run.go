@@ -25,7 +25,7 @@ type Options struct {
 type run struct {
 	scenario   *scenario.Scenario
 	engine     Engine
-	cast       *workload.Cast
+	factory    *workload.Factory
 	conditions *netem.Conditions
 	rng        *rand.Rand
 	// warmup is the scenario's, in whole seconds. planned is the tick being served, and now when that really is.
@@ -34,9 +34,9 @@ type run struct {
 	// joinOrder lists the slots of the first population, of which founders have started. slots counts all in use.
 	joinOrder       []int
 	founders, slots int
-	members         []*member
+	nodes           []*trackedNode
 	// stopped holds those that stopped since the last sample.
-	stopped   []*member
+	stopped   []*trackedNode
 	nextLeave time.Duration
 
 	joins      joins
@@ -106,19 +106,19 @@ func newRun(s *scenario.Scenario, newEngine NewEngine) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	cast, err := workload.NewCast(s.Workload())
+	factory, err := workload.NewFactory(s.Workload())
 	if err != nil {
 		return nil, err
 	}
 	r := &run{
-		scenario: s, cast: cast, conditions: netem.NewConditions(latency, s.Network.Jitter, s.Network.Loss),
+		scenario: s, factory: factory, conditions: netem.NewConditions(latency, s.Network.Jitter, s.Network.Loss),
 		rng: rand.New(rand.NewPCG(s.Seed, 0)), warmup: (s.Warmup + time.Second - 1).Truncate(time.Second), slots: s.Nodes, nextLeave: never,
 	}
 	r.joinOrder = r.rng.Perm(s.Nodes)
 	r.recoveries = newRecoveries(s.Events)
 	r.prepareMeasure()
 	setting := Setting{Seed: s.Seed, Overlay: s.Overlay(), Conditions: r.conditions, Hops: &r.measure.hops}
-	setting.Overlay.World = cast.World()
+	setting.Overlay.World = factory.World()
 	r.engine = newEngine(setting)
 	return r, nil
 }

@@ -13,8 +13,8 @@ func (r *run) summarize() score.Result {
 		r.beginMeasuring()
 	}
 	m := &r.measure
-	for _, member := range r.members {
-		m.traffic.Merge(member.TakeTallies())
+	for _, n := range r.nodes {
+		m.traffic.Merge(n.TakeTallies())
 	}
 	var means score.Means
 	for i := range m.series {

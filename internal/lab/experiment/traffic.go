@@ -13,7 +13,7 @@ import (
 // readPlayers settles what the players did since the last call, or says which of them its node would not obey.
 func (r *run) readPlayers() error {
 	ledger := &r.measure.ledger
-	for _, m := range slices.Concat(r.members, r.stopped) {
+	for _, m := range slices.Concat(r.nodes, r.stopped) {
 		if err := m.Err(); err != nil {
 			return fmt.Errorf("player %d, within %v of the start: %w", m.slot, r.planned, err)
 		}

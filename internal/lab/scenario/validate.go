@@ -110,11 +110,11 @@ func readLatency(spec string, seed uint64) reading {
 }
 
 func readWorkload(spec workload.Spec) reading {
-	cast, err := workload.NewCast(spec)
+	factory, err := workload.NewFactory(spec)
 	if err != nil {
 		return reading{err: err}
 	}
-	return reading{description: cast.Recording(), logsOut: cast.PlayTime() != nil}
+	return reading{description: factory.Recording(), logsOut: factory.PlayTime() != nil}
 }
 
 func (s *Scenario) clone() *Scenario {

@@ -40,14 +40,14 @@ type node struct {
 	seedTurn int
 }
 
-func (e *engine) Start(birth experiment.Birth) (experiment.Node, error) {
-	n := &node{engine: e, player: birth.Player, host: birth.Host, skew: time.Duration(e.rng.Int64N(int64(time.Hour)))}
+func (e *engine) Start(given experiment.NodeConfig) (experiment.Node, error) {
+	n := &node{engine: e, player: given.Player, host: given.Host, skew: time.Duration(e.rng.Int64N(int64(time.Hour)))}
 	for i := 0; i < len(n.id); i += 8 {
 		binary.LittleEndian.PutUint64(n.id[i:], e.rng.Uint64())
 	}
 	binary.BigEndian.PutUint32(n.addr[:], uint32(len(e.nodes)))
 	e.nodes = append(e.nodes, n)
-	for _, seed := range birth.Seeds {
+	for _, seed := range given.Seeds {
 		n.seeds = append(n.seeds, seed.(*node))
 	}
 	config := e.Overlay

@@ -10,14 +10,14 @@ import (
 )
 
 type engine struct {
-	*Stage[node.ID, *member]
+	*Stage[node.ID, *botNode]
 	// stopping counts nodes that are on their way out.
 	stopping sync.WaitGroup
 }
 
 // New is the swarm, as an experiment.NewEngine.
 func New(setting experiment.Setting) experiment.Engine {
-	return &engine{Stage: NewStage[node.ID, *member](setting)}
+	return &engine{Stage: NewStage[node.ID, *botNode](setting)}
 }
 
 func (e *engine) Name() string { return "swarm" }

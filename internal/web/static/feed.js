@@ -3,7 +3,7 @@ import { warn } from "./dom.js";
 
 const patience = 5000; // milliseconds without a frame before the page says so and connects again
 
-// Feed follows the server's events: "hello" once per connection, then "frame" and "node" each second.
+// Feed follows the server's events: "start" once per connection, then "frame" and "node" each second.
 export class Feed {
   #handlers;
   #source = null;

@@ -13,15 +13,15 @@ import { Stage } from "./stage.js";
 const glide = 1150;
 
 export const stage = new Stage((px, py) => select(stage.pick(px, py)));
-const feed = new Feed({ hello: greet, frame: showFrame, node: showNode });
+const feed = new Feed({ start: greet, frame: showFrame, node: showNode });
 let history = [];
 
 const selected = () => keyOf(parameter("node"));
 const select = (key) => location.replace(`#node=${key}`);
 
-function greet(hello) {
-  byId("controls").hidden = !hello.controls;
-  history = hello.history;
+function greet(start) {
+  byId("controls").hidden = !start.controls;
+  history = start.history;
 }
 
 function showFrame(frame) {

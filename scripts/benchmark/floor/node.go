@@ -49,22 +49,22 @@ type node struct {
 	dials []func(now time.Duration)
 }
 
-func (e engine) Start(birth experiment.Birth) (experiment.Node, error) {
-	socket, err := stage.Listen(e.Emulator, birth.Host)
+func (e engine) Start(given experiment.NodeConfig) (experiment.Node, error) {
+	socket, err := stage.Listen(e.Emulator, given.Host)
 	if err != nil {
 		return nil, err
 	}
-	n := &node{engine: e, socket: socket, host: birth.Host, seeds: birth.Seeds, links: map[linkKey]*link{}}
+	n := &node{engine: e, socket: socket, host: given.Host, seeds: given.Seeds, links: map[linkKey]*link{}}
 	for i := range n.id {
 		n.id[i] = byte(rand.Uint32())
 	}
 	binary.BigEndian.PutUint16(n.addr[:], uint16(socket.Addr.Port))
 	config := e.Overlay
-	config.ID, config.Seed, config.Position, config.Joins = n.id, rand.Uint64(), new(birth.Player.Motion(e.Now()).Pos), len(n.seeds) > 0
+	config.ID, config.Seed, config.Position, config.Joins = n.id, rand.Uint64(), new(given.Player.Motion(e.Now()).Pos), len(n.seeds) > 0
 	n.overlay = overlay.New(config, n, e.Now())
 	e.Add(socket.Addr.Port, n)
 	n.with(func(time.Duration) { n.steps = time.AfterFunc(0, func() { n.with(n.step) }) })
-	n.Walk(birth.Player, e.Now, func(m geom.Motion) (err error) {
+	n.Walk(given.Player, e.Now, func(m geom.Motion) (err error) {
 		n.with(func(now time.Duration) { err = n.overlay.Move(now, m) })
 		return err
 	})

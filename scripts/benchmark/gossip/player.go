@@ -46,14 +46,14 @@ type player struct {
 	heard map[*player]update
 }
 
-func (e *engine) Start(birth experiment.Birth) (_ experiment.Node, err error) {
+func (e *engine) Start(given experiment.NodeConfig) (_ experiment.Node, err error) {
 	e.started++
 	now := e.Now()
 	p := &player{
-		engine: e, number: e.started, slot: birth.Host, born: now, own: update{sent: now, motion: birth.Player.Motion(now)},
+		engine: e, number: e.started, slot: given.Host, born: now, own: update{sent: now, motion: given.Player.Motion(now)},
 		topics: map[cell]*pubsub.Topic{}, subscriptions: map[cell]*pubsub.Subscription{}, heard: map[*player]update{},
 	}
-	if p.socket, err = stage.Listen(e.Emulator, birth.Host); err != nil {
+	if p.socket, err = stage.Listen(e.Emulator, given.Host); err != nil {
 		return nil, err
 	}
 	if p.host, err = newHost(p.socket); err != nil {
@@ -68,7 +68,7 @@ func (e *engine) Start(birth experiment.Birth) (_ experiment.Node, err error) {
 	}
 	p.router, p.id, p.cancel = router, id, cancel
 	e.Add(p.number, p)
-	p.Walk(birth.Player, e.Now, func(m geom.Motion) error { return p.move(ctx, m) })
+	p.Walk(given.Player, e.Now, func(m geom.Motion) error { return p.move(ctx, m) })
 	return p, nil
 }
 

@@ -45,8 +45,8 @@ const (
 	forgotten
 )
 
-// member is one node that the observer has heard of.
-type member struct {
+// knownNode is one node that the observer has heard of.
+type knownNode struct {
 	// target is the best way known to dial it.
 	target transport.Target
 	// pos is its own last word, or else a neighbour's.
@@ -71,20 +71,20 @@ type member struct {
 	refusal error
 }
 
-func (m *member) noteSign(now time.Time) {
+func (m *knownNode) noteSign(now time.Time) {
 	if m.firstSign.IsZero() {
 		m.firstSign = now
 	}
 	m.lastSign, m.mentioned = now, now
 }
 
-func (m *member) noteLeft(now time.Time) {
+func (m *knownNode) noteLeft(now time.Time) {
 	if m.left.IsZero() {
 		m.left, m.mentioned = now, now
 	}
 }
 
-func (m *member) standing(now time.Time) standing {
+func (m *knownNode) standing(now time.Time) standing {
 	quiet := now.Sub(m.lastSign)
 	switch {
 	case m.snapshot != nil:

@@ -13,8 +13,8 @@ import (
 // ServerSuffix follows the name of a category in the tally of what hosts send.
 const ServerSuffix = "/server"
 
-// repertoire is a traffic profile, arranged for playing it and for recognising it.
-type repertoire struct {
+// profiles is a traffic profile, arranged for playing it and for recognising it.
+type profiles struct {
 	profile    *traffic.Profile
 	categories []*category
 	// playTimes is the profile that says how long a player stays.
@@ -38,15 +38,15 @@ type subject struct {
 	weights  quality.Weights
 }
 
-// otherProfiles stands for the bots of a mesh that play something outside the repertoire.
+// otherProfiles stands for the bots of a mesh that play some other profile.
 var otherProfiles = &subject{name: "other-profiles", weights: weightsFor(quality.Generic, true)}
 
-func loadRepertoire(nameOrPath string, match int) (*repertoire, error) {
+func loadProfiles(nameOrPath string, match int) (*profiles, error) {
 	profile, err := traffic.Load(nameOrPath)
 	if err != nil {
 		return nil, err
 	}
-	r := &repertoire{profile: profile, playTimes: profile}
+	r := &profiles{profile: profile, playTimes: profile}
 	if match != 0 {
 		if err := r.checkMatch(match); err != nil {
 			return nil, err
@@ -69,7 +69,7 @@ func loadRepertoire(nameOrPath string, match int) (*repertoire, error) {
 }
 
 // borrowPlayTimes gives an action category that is played by itself the play time of the whole game.
-func (r *repertoire) borrowPlayTimes() (err error) {
+func (r *profiles) borrowPlayTimes() (err error) {
 	_, isCategory := r.profile.TimeSpent(rand.New(rand.NewPCG(0, 0)))
 	if isCategory && !hasPlayTime(r.profile) {
 		r.playTimes, err = traffic.Load("mmorpg")
@@ -82,7 +82,7 @@ func hasPlayTime(p *traffic.Profile) bool {
 	return has
 }
 
-func (r *repertoire) checkMatch(players int) error {
+func (r *profiles) checkMatch(players int) error {
 	_, err := r.profile.ForMatch(players)
 	return err
 }
@@ -109,7 +109,7 @@ func weightsFor(name string, reliable bool) quality.Weights {
 	return weightsFor(quality.Shooter, reliable)
 }
 
-func (r *repertoire) subject(h header) *subject {
+func (r *profiles) subject(h header) *subject {
 	for _, c := range r.categories {
 		if c.tag != h.tag {
 			continue

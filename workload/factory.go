@@ -48,17 +48,17 @@ func (s Spec) mobilityChosen() bool {
 	return s.Mobility.Model != "" || s.Mobility.File != "" || s.Mobility.GroupSize > 1
 }
 
-// Cast is what the players of one Spec share. It may be used from different goroutines.
-type Cast struct {
+// Factory is what the players of one Spec share. It may be used from different goroutines.
+type Factory struct {
 	spec  Spec
 	field *mobility.Field
-	// repertoire is nil without traffic, and atlas is nil when the field moves the players.
-	repertoire *repertoire
-	atlas      *atlas
+	// profiles is nil without traffic, and atlas is nil when the field moves the players.
+	profiles *profiles
+	atlas    *atlas
 }
 
-// NewCast checks the spec and reads the files that it names.
-func NewCast(s Spec) (*Cast, error) {
+// NewFactory checks the spec and reads the files that it names.
+func NewFactory(s Spec) (*Factory, error) {
 	s.AoI = cmp.Or(s.AoI, overlay.DefaultAoI)
 	silent := s.Traffic == "" || strings.EqualFold(s.Traffic, NoTraffic)
 	switch {
@@ -69,10 +69,10 @@ func NewCast(s Spec) (*Cast, error) {
 	case silent && s.Match != 0:
 		return nil, errNothingToServe
 	}
-	c := &Cast{}
+	c := &Factory{}
 	var err error
 	if !silent {
-		if c.repertoire, err = loadRepertoire(s.Traffic, s.Match); err != nil {
+		if c.profiles, err = loadProfiles(s.Traffic, s.Match); err != nil {
 			return nil, err
 		}
 	}
@@ -88,7 +88,7 @@ func NewCast(s Spec) (*Cast, error) {
 			return nil, fmt.Errorf("speed %v must be below %v m/s: a profile's players ride at %v times their speed, and a position update carries at most %v m/s; lower it, or choose a movement model",
 				s.Mobility.Speed, mobility.MaxSpeed/rideSpeedup, rideSpeedup, mobility.MaxSpeed)
 		}
-		c.atlas = newAtlas(s, c.repertoire.categories)
+		c.atlas = newAtlas(s, c.profiles.categories)
 	}
 	return c, nil
 }
@@ -96,31 +96,31 @@ func NewCast(s Spec) (*Cast, error) {
 var errNothingToServe = errors.New("hosting a match needs a traffic profile, such as quake3")
 
 // World returns the side of the square that the players stay in.
-func (c *Cast) World() float64 { return c.field.World() }
+func (c *Factory) World() float64 { return c.field.World() }
 
 // Recording says how replayed movement was read, for the user to check. It is empty for other models.
-func (c *Cast) Recording() string { return c.field.Recording() }
+func (c *Factory) Recording() string { return c.field.Recording() }
 
 // PlayTime draws how long a player stays. It is nil unless the traffic profile says.
-func (c *Cast) PlayTime() churn.PlayTime {
-	if c.repertoire == nil || !hasPlayTime(c.repertoire.playTimes) {
+func (c *Factory) PlayTime() churn.PlayTime {
+	if c.profiles == nil || !hasPlayTime(c.profiles.playTimes) {
 		return nil
 	}
 	return func(rng *rand.Rand) time.Duration {
-		stay, _ := c.repertoire.playTimes.PlayTime(rng)
+		stay, _ := c.profiles.playTimes.PlayTime(rng)
 		return stay
 	}
 }
 
 // Player returns a player as it would be found at a random moment of long play. The slot, counted from 0,
 // picks its movement when Mobility decides that; the seed picks everything else.
-func (c *Cast) Player(slot int, seed uint64, now time.Duration) *Player {
+func (c *Factory) Player(slot int, seed uint64, now time.Duration) *Player {
 	var source rand.PCG
 	source.Seed(seed, uint64(slot))
-	p := &Player{cast: c, advanced: now}
+	p := &Player{factory: c, advanced: now}
 	p.firstMove = now + time.Duration(source.Uint64()%uint64(time.Second/movesPerSecond))
 	p.nextMove = p.firstMove
-	if c.repertoire != nil {
+	if c.profiles != nil {
 		p.actor = newActor(c, rand.New(rand.NewPCG(source.Uint64(), source.Uint64())), now)
 	}
 	if c.atlas != nil {

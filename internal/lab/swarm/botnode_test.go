@@ -19,10 +19,10 @@ type census struct {
 	nodes []weak.Pointer[node.Node]
 }
 
-func (c *census) Start(birth experiment.Birth) (experiment.Node, error) {
-	n, err := c.Engine.Start(birth)
+func (c *census) Start(given experiment.NodeConfig) (experiment.Node, error) {
+	n, err := c.Engine.Start(given)
 	if err == nil {
-		c.nodes = append(c.nodes, weak.Make(n.(*member).Node))
+		c.nodes = append(c.nodes, weak.Make(n.(*botNode).Node))
 	}
 	return n, err
 }

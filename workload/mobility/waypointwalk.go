@@ -6,7 +6,7 @@ import (
 	"github.com/quon/quon/geom"
 )
 
-// terrain says where the waypoints of a route lie.
+// terrain says where the waypoints of a walk lie.
 type terrain interface {
 	// anchor is the waypoint at which a block of time begins.
 	anchor(k key, block int64) geom.Point
@@ -14,12 +14,12 @@ type terrain interface {
 	waypoint(d *draws, from, goal geom.Point, left float64) geom.Point
 }
 
-// route walks from waypoint to waypoint at constant speed.
+// waypointWalk walks from waypoint to waypoint at constant speed.
 //
 // Time is cut into blocks, each of which starts at an anchor that follows from its number alone. One leg near the
 // end of a block is cut short, so that the walk reaches the next anchor exactly on time. Any moment is therefore at
-// most one block of legs away, and a random phase starts each route in its stationary state.
-type route struct {
+// most one block of legs away, and a random phase starts each walk in its stationary state.
+type waypointWalk struct {
 	terrain      terrain
 	key          key
 	speed        float64
@@ -35,8 +35,8 @@ type route struct {
 	homing     bool // the next leg must go to goal
 }
 
-func newRoute(t terrain, k key, speed float64, block time.Duration) *route {
-	return &route{terrain: t, key: k, speed: speed, block: block, phase: k.phase(block), number: -1}
+func newWaypointWalk(t terrain, k key, speed float64, block time.Duration) *waypointWalk {
+	return &waypointWalk{terrain: t, key: k, speed: speed, block: block, phase: k.phase(block), number: -1}
 }
 
 // blockFor gives an area about 60 legs a block, so that the shortened one hardly shows in any statistic.
@@ -44,7 +44,7 @@ func blockFor(extent, speed float64) time.Duration {
 	return seconds(32 * extent / speed)
 }
 
-func (r *route) At(t time.Duration) geom.Motion {
+func (r *waypointWalk) At(t time.Duration) geom.Motion {
 	t = max(t, 0) + r.phase
 	walked := (t % r.block).Seconds() * r.speed
 	if number := int64(t / r.block); number != r.number || walked < r.start {
@@ -57,16 +57,16 @@ func (r *route) At(t time.Duration) geom.Motion {
 	return geom.Motion{Pos: between(pos, r.from, r.to), Vel: r.heading.Scale(r.speed)}
 }
 
-func (r *route) length() float64 { return r.block.Seconds() * r.speed }
+func (r *waypointWalk) length() float64 { return r.block.Seconds() * r.speed }
 
-func (r *route) begin(number int64) {
+func (r *waypointWalk) begin(number int64) {
 	r.number, r.draws = number, r.key.draws(number)
 	r.to, r.goal = r.terrain.anchor(r.key, number), r.terrain.anchor(r.key, number+1)
 	r.start, r.end, r.homing = 0, 0, false
 }
 
 // turn starts the next leg.
-func (r *route) turn() {
+func (r *waypointWalk) turn() {
 	if r.end >= r.length() {
 		r.begin(r.number + 1)
 	}

@@ -17,11 +17,11 @@ func TestMovementHasTheWiresLimitOnSpeed(t *testing.T) {
 
 func TestRidersStayWithinTheWiresSpeed(t *testing.T) {
 	spec := Spec{Traffic: "mmorpg", World: 1000, Mobility: mobility.Spec{Speed: 160}}
-	if _, err := NewCast(spec); err == nil || !strings.Contains(err.Error(), "ride at 2 times") {
+	if _, err := NewFactory(spec); err == nil || !strings.Contains(err.Error(), "ride at 2 times") {
 		t.Errorf("error %v", err)
 	}
 	spec.Mobility.Speed = 159.9
-	player := newTestCast(t, spec).Player(0, 1, 0)
+	player := newTestFactory(t, spec).Player(0, 1, 0)
 	for now := time.Duration(0); now < time.Minute; now += time.Second {
 		player.Teleport(now, player.Motion(now).Pos.Scale(0.1))
 		if v := player.Motion(now).Vel; v.Len() > wire.MaxSpeed {
@@ -29,5 +29,5 @@ func TestRidersStayWithinTheWiresSpeed(t *testing.T) {
 		}
 	}
 	spec.Mobility = mobility.Spec{Model: mobility.Waypoint, Speed: wire.MaxSpeed}
-	newTestCast(t, spec)
+	newTestFactory(t, spec)
 }

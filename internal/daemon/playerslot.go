@@ -15,11 +15,12 @@ import (
 	"github.com/quon/quon/workload"
 )
 
-// seat is one of a daemon's places in the mesh: a port, a slot and a metric label that one player after another takes.
-// It implements api.Player.
-type seat struct {
-	daemon  *Daemon
-	slot    int
+// playerSlot is one of a daemon's places in the mesh: a port, a number and a metric label that one player after another
+// takes. It implements api.Player.
+type playerSlot struct {
+	daemon *Daemon
+	// number picks the movement, as a slot of workload.Factory.
+	number  int
 	metrics *metrics.Collector
 	// Only the goroutine that plays uses config and player.
 	config node.Config
@@ -35,23 +36,23 @@ type seat struct {
 	// taken holds the kinds of action that clients have taken over.
 	taken   map[api.Action]bool
 	rejoins uint64
-	// tallies holds all that has been taken from the seat's bots.
+	// tallies holds all that has been taken from the slot's bots.
 	tallies workload.Tallies
 }
 
-func (s *seat) Node() *node.Node {
+func (s *playerSlot) Node() *node.Node {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.node
 }
 
-func (s *seat) Controlled() bool {
+func (s *playerSlot) Controlled() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return len(s.taken) > 0
 }
 
-func (s *seat) Control(kind api.Action, action func(*node.Node) error) (err error) {
+func (s *playerSlot) Control(kind api.Action, action func(*node.Node) error) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.leaving {
@@ -73,7 +74,7 @@ func (s *seat) Control(kind api.Action, action func(*node.Node) error) (err erro
 }
 
 // startBot hands the node to the player, but for what a client has already taken over.
-func (s *seat) startBot() error {
+func (s *playerSlot) startBot() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := s.yield(s.player, s.daemon.clock()); err != nil {
@@ -84,7 +85,7 @@ func (s *seat) startBot() error {
 }
 
 // yield makes the bot's player give up what is not its to do.
-func (s *seat) yield(p *workload.Player, now time.Duration) error {
+func (s *playerSlot) yield(p *workload.Player, now time.Duration) error {
 	if s.taken[api.Speak] && p.Activity() != "" {
 		if err := s.silence(p, now); err != nil {
 			return err
@@ -97,8 +98,8 @@ func (s *seat) yield(p *workload.Player, now time.Duration) error {
 }
 
 // silence turns the player into one with no traffic, which walks on from the same place.
-func (s *seat) silence(p *workload.Player, now time.Duration) error {
-	cast, err := s.daemon.stage.silentCast()
+func (s *playerSlot) silence(p *workload.Player, now time.Duration) error {
+	factory, err := s.daemon.stage.silentFactory()
 	if err != nil {
 		return err
 	}
@@ -107,14 +108,14 @@ func (s *seat) silence(p *workload.Player, now time.Duration) error {
 		delete(meta, workload.ActivityKey)
 	}
 	s.tallies.Merge(p.TakeTallies())
-	silent := cast.Player(s.slot, rand.Uint64(), now)
+	silent := factory.Player(s.number, rand.Uint64(), now)
 	silent.Teleport(now, p.Motion(now).Pos)
 	*p = *silent
 	return s.node.SetMeta(meta)
 }
 
 // retire reserves the player's departure, unless a client controls it.
-func (s *seat) retire() bool {
+func (s *playerSlot) retire() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.taken) > 0 {
@@ -126,7 +127,7 @@ func (s *seat) retire() bool {
 }
 
 // leave stops the bot and takes the node out of the mesh gracefully.
-func (s *seat) leave() error {
+func (s *playerSlot) leave() error {
 	s.mu.Lock()
 	if s.leaving = true; s.bot != nil {
 		s.bot.Stop()

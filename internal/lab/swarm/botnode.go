@@ -12,8 +12,8 @@ import (
 	"github.com/quon/quon/workload"
 )
 
-// member is a node and the bot that plays on it.
-type member struct {
+// botNode is a node and the bot that plays on it.
+type botNode struct {
 	*node.Node
 	engine    *engine
 	bot       *bot.Bot
@@ -22,29 +22,29 @@ type member struct {
 	neighbors []node.Neighbor
 }
 
-func (e *engine) Start(birth experiment.Birth) (experiment.Node, error) {
-	host := birth.Host // a closure over birth would keep its seeds, and theirs, long after they stop
+func (e *engine) Start(given experiment.NodeConfig) (experiment.Node, error) {
+	host := given.Host // a closure over all that is given would keep its seeds, and theirs, long after they stop
 	config := node.Config{
-		Listen: "127.0.0.1:0", Position: new(birth.Player.Motion(e.Now()).Pos),
+		Listen: "127.0.0.1:0", Position: new(given.Player.Motion(e.Now()).Pos),
 		Protocol: e.Overlay.Protocol, World: e.Overlay.World, AoI: e.Overlay.AoI,
 		MaxNeighbors: e.Overlay.MaxNeighbors, UploadBudget: e.Overlay.UploadBudget,
 		WrapConn: e.Emulator.Wrap(host), OnLatency: func(hop node.Hop) { e.record(host, hop) },
 	}
-	for _, seed := range birth.Seeds {
-		config.Join = append(config.Join, seed.(*member).Addr())
+	for _, seed := range given.Seeds {
+		config.Join = append(config.Join, seed.(*botNode).Addr())
 	}
 	n, err := node.Start(config)
 	if err != nil {
 		return nil, fmt.Errorf("start node %d (each needs a socket; see quon doctor): %w", host, err)
 	}
-	m := &member{Node: n, engine: e, host: host, bot: bot.Start(n, birth.Player, e.Now)}
+	m := &botNode{Node: n, engine: e, host: host, bot: bot.Start(n, given.Player, e.Now)}
 	m.journal = m.bot.Follow()
 	m.journal()
 	e.Add(n.ID(), m)
 	return m, nil
 }
 
-func (m *member) Look(at time.Duration, view *score.View) {
+func (m *botNode) Look(at time.Duration, view *score.View) {
 	view.Pos, m.neighbors = m.Frame(m.engine.began.Add(at), m.neighbors[:0])
 	for _, n := range m.neighbors {
 		view.Neighbors = append(view.Neighbors, score.Belief{ID: n.ID, Pos: n.Position, Roles: n.Roles})
@@ -52,25 +52,25 @@ func (m *member) Look(at time.Duration, view *score.View) {
 	m.bot.With(func(p *workload.Player, _ time.Duration) { view.Activity = p.Activity() })
 }
 
-func (m *member) Counters() experiment.Counters {
+func (m *botNode) Counters() experiment.Counters {
 	stats := m.Stats()
 	return experiment.NewCounters(stats.Transport.SentBytes, stats.Transport.SentPackets, &stats.Overlay)
 }
 
-func (m *member) TakeTallies() (tallies workload.Tallies) {
+func (m *botNode) TakeTallies() (tallies workload.Tallies) {
 	m.bot.With(func(p *workload.Player, _ time.Duration) { tallies = p.TakeTallies() })
 	return tallies
 }
 
-func (m *member) TakeJournal() *workload.Journal { return m.journal() }
+func (m *botNode) TakeJournal() *workload.Journal { return m.journal() }
 
-func (m *member) Err() error { return m.bot.Err() }
+func (m *botNode) Err() error { return m.bot.Err() }
 
-func (m *member) Teleport(to geom.Point) {
+func (m *botNode) Teleport(to geom.Point) {
 	m.bot.With(func(p *workload.Player, now time.Duration) { p.Teleport(now, to) })
 }
 
-func (m *member) Stop(gracefully bool) {
+func (m *botNode) Stop(gracefully bool) {
 	e := m.engine
 	e.Remove(m.ID())
 	m.bot.Stop()
