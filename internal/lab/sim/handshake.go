@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 )
 
 type linkState uint8
@@ -35,7 +36,7 @@ func (e *end) sendInitial() {
 	if e.state != handshaking {
 		return
 	}
-	if delay, ok := e.transmit(firstFlight); ok {
+	if delay, ok := e.transmit(protocol.FirstFlight); ok {
 		e.other.schedule(delay, initialArrives)
 	}
 }
@@ -45,21 +46,21 @@ func (e *end) accept() {
 		return
 	}
 	if !e.node.overlay.Admit() {
-		if delay, ok := e.transmit(refusalPacket); ok {
+		if delay, ok := e.transmit(protocol.RefusalPacket); ok {
 			e.other.schedule(delay, dialFails)
 		}
 		return
 	}
 	e.state = accepted
 	for wait := time.Duration(0); wait < overlay.DialTimeout; wait = 2*wait + firstTimeout {
-		if delay, ok := e.transmit(firstFlight); ok {
+		if delay, ok := e.transmit(protocol.FirstFlight); ok {
 			e.other.schedule(wait+delay, handshakeArrives)
 			break
 		}
 	}
 	if e.rtt > firstTimeout {
-		e.charge(firstFlight)
-		e.charge(ackPacket)
+		e.charge(protocol.FirstFlight)
+		e.charge(protocol.AckPacket)
 	}
 }
 
@@ -68,12 +69,12 @@ func (e *end) establish() {
 	if e.state != handshaking {
 		return
 	}
-	if _, ok := e.transmit(clientFinished); !ok {
-		e.charge(clientFinished)
+	if _, ok := e.transmit(protocol.ClientFinished); !ok {
+		e.charge(protocol.ClientFinished)
 		e.streamFree = e.node.engine.now() + e.probeWait() + e.rtt/2
 	}
 	if e.rtt > firstTimeout {
-		e.charge(repeatedFinished)
+		e.charge(protocol.RepeatedFinished)
 	}
 	e.open()
 	if e.toSeed {
@@ -83,7 +84,7 @@ func (e *end) establish() {
 
 func (e *end) open() {
 	e.state = open
-	e.node.sentBytes += transportHello
+	e.node.sentBytes += protocol.TransportHello
 	e.conn = e.node.overlay.LinkUp(e.node.now(), e)
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -95,7 +96,7 @@ func (e *end) Send(msg []byte, reliable bool) bool {
 	case reliable:
 		e.stream(waiting{msg, engine.tick})
 	default:
-		if delay, ok := e.transmit(len(msg) + datagramOverhead); ok {
+		if delay, ok := e.transmit(len(msg) + protocol.DatagramOverhead); ok {
 			e.overtaken = true
 			engine.after(delay, event{kind: datagramArrives, node: e.remote, end: e.other, sent: engine.tick}, msg)
 		} else {
@@ -139,15 +140,15 @@ func (e *end) stream(w waiting) {
 func (e *end) transmitStream(msg []byte) (delay time.Duration, ok bool) {
 	if now := e.node.engine.now(); now < e.ackDue {
 		e.ackDue = 0
-		e.node.sentBytes -= ackPacket - ackFrame
+		e.node.sentBytes -= protocol.AckPacket - protocol.AckFrame
 		e.node.sentPackets--
 	}
 	if msg == nil {
-		return e.transmit(closePacket)
+		return e.transmit(protocol.ClosePacket)
 	}
 	ok = true
-	for left := len(msg); left > 0; left -= streamPerPacket {
-		d, arrives := e.transmit(min(left, streamPerPacket) + streamOverhead)
+	for left := len(msg); left > 0; left -= protocol.StreamPerPacket {
+		d, arrives := e.transmit(min(left, protocol.StreamPerPacket) + protocol.StreamOverhead)
 		delay, ok = max(delay, d), ok && arrives
 	}
 	return delay, ok
@@ -180,11 +181,11 @@ func (e *end) probe() {
 	}
 	e.lost++
 	if len(e.backlog) > 0 || !e.overtaken {
-		delay, ok := e.transmit(probePacket)
+		delay, ok := e.transmit(protocol.ProbePacket)
 		if len(e.backlog) > 0 {
 			e.node.sentBytes += uint64(len(e.backlog[0].msg))
 		}
-		if second, arrives := e.transmit(probePacket); !ok {
+		if second, arrives := e.transmit(protocol.ProbePacket); !ok {
 			delay, ok = second, arrives
 		}
 		if !ok {
@@ -196,8 +197,8 @@ func (e *end) probe() {
 			e.other.sendAbort()
 			return
 		}
-		e.other.charge(ackPacket)
-		e.other.charge(ackPacket)
+		e.other.charge(protocol.AckPacket)
+		e.other.charge(protocol.AckPacket)
 		e.expectAck(e.rtt)
 		for _, w := range e.backlog {
 			e.deliverInOrder(w, delay)
@@ -208,7 +209,7 @@ func (e *end) probe() {
 
 func (e *end) receive(msg []byte, reliable bool, latency time.Duration) {
 	if e.state == accepted && reliable {
-		e.charge(handshakeDone)
+		e.charge(protocol.HandshakeDone)
 		e.open()
 	}
 	if e.aborted {
@@ -217,7 +218,7 @@ func (e *end) receive(msg []byte, reliable bool, latency time.Duration) {
 	if e.state != open {
 		return
 	}
-	for left := len(msg); left > 0; left -= streamPerPacket {
+	for left := len(msg); left > 0; left -= protocol.StreamPerPacket {
 		e.acknowledge()
 	}
 	if _, ok := e.node.overlay.Receive(e.node.now(), e.conn, msg, reliable); ok {
@@ -233,7 +234,7 @@ func (e *end) acknowledge() {
 		return
 	}
 	e.ackDue = now + maxAckDelay
-	if delay, ok := e.transmit(ackPacket); ok {
+	if delay, ok := e.transmit(protocol.AckPacket); ok {
 		e.other.expectAck(maxAckDelay + delay)
 	} else {
 		e.other.awaitTimeout()
@@ -246,7 +247,7 @@ func (e *end) closedByPeer(answer bool) {
 		return
 	}
 	if answer {
-		e.charge(closePacket)
+		e.charge(protocol.ClosePacket)
 	}
 	conn := e.conn
 	e.state, e.conn, e.backlog = closed, nil, nil
