@@ -128,6 +128,6 @@ func (o *Overlay) giveUpDial(p *peer) {
 	p.failures = min(p.failures+1, 4)
 	p.departed, p.awaited, p.heard = true, false, o.now-DialTimeout
 	p.notBefore = o.now + o.about(time.Duration(p.failures)*redialPause)
-	o.contacts.forget(p.id)
+	o.noteNoAnswer(p.id)
 	o.checkReady()
 }

@@ -117,6 +117,7 @@ func (o *Overlay) reviewHints() {
 			o.dialIfDue(p)
 			return false
 		}
+		o.rememberHint(p)
 		p.forgotten = true
 		delete(o.peers, p.id)
 		return true

@@ -49,6 +49,8 @@ type healing struct {
 
 	nextRetry, nextRoutine, nextSeed time.Duration
 	turn                             int
+	// repeats counts the tests to be made again, one a step.
+	repeats int
 }
 
 func (h *healing) forget(id wire.ID) {
@@ -72,6 +74,7 @@ func (o *Overlay) noteLoss(p *peer) {
 	before := len(o.linked) + h.losses - 1
 	calamity := len(o.linked) == 1 || (h.losses > 1 && float64(h.losses) >= calamityShare*float64(before))
 	if calamity {
+		o.contacts.markUntested()
 		h.lastLoss, h.alarmEnd = o.now, o.now+alarm
 		for i := range h.lost {
 			if o.now < h.lost[i].until {
@@ -82,6 +85,15 @@ func (o *Overlay) noteLoss(p *peer) {
 	if calamity || (p.roles.Has(wire.RoleBinding) && o.heals) {
 		h.nextRoutine = min(h.nextRoutine, o.now+o.within(time.Second))
 	}
+}
+
+// noteNoAnswer forgets a contact. After a mass failure a test through a dead one has shown nothing, so it is made
+// again through the next: the more have died, the more are tried.
+func (o *Overlay) noteNoAnswer(id wire.ID) {
+	if o.contacts.isUntested(id) {
+		o.healing.repeats++
+	}
+	o.contacts.forget(id)
 }
 
 func (o *Overlay) searchForIslands() {
@@ -100,6 +112,10 @@ func (o *Overlay) searchForIslands() {
 			gap = lonelyProbeEvery + (o.now-h.lastLoss)/3
 		}
 		h.nextRoutine = o.now + o.about(gap)
+	}
+	if h.repeats > 0 {
+		h.repeats--
+		o.seekThroughContact(wire.GoalIsland)
 	}
 	if p := o.bindings.nearest[quadtree.SouthWest]; p != nil && p.flags&wire.Founder == 0 {
 		h.nextSeed = o.now + seedProbeEvery/4

@@ -65,7 +65,9 @@ func (o *Overlay) receiveSeek(from *peer, seek *wire.Seek, latency time.Duration
 	origin := &r.seek.Origin
 	if origin.ID == from.id {
 		origin.Addr = from.conn.link.Addr()
-		o.shareContacts(from)
+		if seek.Goal == wire.GoalPlace {
+			o.shareContacts(from)
+		}
 	}
 	origin.Addr = slices.Clone(origin.Addr)
 	o.contacts.add(o, *origin, from.id, r.at)

@@ -1,0 +1,56 @@
+package overlay
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/wire"
+)
+
+func TestAHintThatExpiresBecomesAContact(t *testing.T) {
+	m := newMesh(t, Adaptive)
+	a, b := m.add(100, 100), m.add(110, 110)
+	far := m.invent(geom.Point{X: 900, Y: 900})
+	b.forge(a, wire.Message{Parts: wire.HasOffers, Offers: []wire.Entry{far}})
+	m.run(hintLifetime + time.Second)
+	if !slices.ContainsFunc(a.Contacts(), func(c wire.SnapshotPeer) bool { return c.ID == far.ID }) {
+		t.Error("it was forgotten, though the cache has room")
+	}
+}
+
+func TestTheContactsListedAreThoseHeardOfLast(t *testing.T) {
+	m := newMesh(t, Adaptive)
+	p := m.add(100, 100)
+	var ids []wire.ID
+	for i := range maxContacts {
+		e := m.invent(p.here())
+		e.Age = time.Duration(maxContacts-i) * time.Second
+		p.contacts.add(p.Overlay, e, e.ID, p.clock())
+		ids = append(ids, e.ID)
+	}
+	slices.Reverse(ids)
+	if !slices.EqualFunc(p.Contacts(), ids[:listedContacts], func(c wire.SnapshotPeer, id wire.ID) bool { return c.ID == id }) {
+		t.Errorf("%d are listed, and not the latest %d", len(p.Contacts()), listedContacts)
+	}
+}
+
+func TestAFirstHopGivesNoContactsForAnIslandTest(t *testing.T) {
+	m := newMesh(t, Adaptive)
+	first := m.add(500, 500)
+	scatter(m, 12, 400)
+	tester := m.add(510, 510)
+	m.run(5 * time.Second)
+	most := 0
+	first.tamper = func(sent *wire.Message) {
+		if sent.Has(wire.HasContacts) {
+			most = max(most, len(sent.Contacts))
+		}
+	}
+	tester.seekThrough(tester.peers[first.id()], wire.GoalIsland)
+	m.run(time.Second)
+	if most > 1 {
+		t.Errorf("it sent %d contacts at once", most)
+	}
+}
