@@ -53,7 +53,6 @@ linters:
           allow:
             - github.com/quon/quon/geom
             - github.com/quon/quon/internal/table
-            - github.com/quon/quon/node/overlay
             - github.com/quon/quon/node/protocol
             - github.com/quon/quon/node/wire
             - github.com/quon/quon/workload/

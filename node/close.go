@@ -3,13 +3,14 @@ package node
 import (
 	"errors"
 	"fmt"
-	"time"
 
 	"go.uber.org/zap"
+
+	"github.com/quon/quon/node/protocol"
 )
 
 // MaxCloseTime is the longest that Close waits for reliable messages that are still getting through.
-const MaxCloseTime = 30 * time.Second
+const MaxCloseTime = protocol.MaxLeaveTime
 
 // ErrUndelivered is the error of a Close that gave up reliable messages.
 var ErrUndelivered = errors.New("reliable messages may not have arrived")
@@ -21,16 +22,13 @@ func (n *Node) Close() error {
 	if !running {
 		return nil
 	}
-	select {
-	case <-n.ctx.Done():
-	case <-time.After(MaxCloseTime):
-	}
+	<-n.ctx.Done()
 	var err error
 	if copies := n.abandon() - before; copies > 0 {
 		err = fmt.Errorf("%w: %d had no receipt", ErrUndelivered, copies)
 	}
 	n.freed.Do(func() {
-		n.saveContacts()
+		n.contacts.save()
 		err = errors.Join(err, n.transport.Close(), n.free())
 	})
 	return err
@@ -44,25 +42,26 @@ func (n *Node) leave() (undelivered uint64, running bool) {
 		return 0, false
 	}
 	n.closed = true
-	undelivered = n.overlay.Stats().Undelivered
-	n.overlay.Leave(n.clock.now())
-	n.notice()
+	undelivered = n.driver.Stats().Undelivered
+	n.driver.Leave(n.clock.now())
+	n.network.notice()
 	return undelivered, true
 }
 
-// abandon stops waiting for receipts, and returns how many messages have been given up in all.
+// abandon gives up what a Kill left without a receipt, and returns how many messages are given up in all.
 func (n *Node) abandon() uint64 {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.overlay.Abandon(n.clock.now())
-	n.halt()
-	return n.overlay.Stats().Undelivered
+	n.driver.Abandon(n.clock.now())
+	return n.driver.Stats().Undelivered
 }
 
 // Kill stops the node without a word to anybody, as a crash would. It also cuts a Close short.
 func (n *Node) Kill() {
 	n.mu.Lock()
-	n.halt()
+	n.closed = true
+	n.driver.Stop()
+	n.stop()
 	n.mu.Unlock()
 	n.freed.Do(func() {
 		n.transport.Kill()
@@ -75,10 +74,4 @@ func (n *Node) Kill() {
 func (n *Node) free() error {
 	n.tasks.Wait()
 	return n.releaseKey()
-}
-
-func (n *Node) halt() {
-	n.closed = true
-	n.stopped = true
-	n.stop()
 }

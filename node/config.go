@@ -10,6 +10,7 @@ import (
 
 	"github.com/quon/quon/geom"
 	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/transport"
 	"github.com/quon/quon/node/wire"
 )
@@ -20,8 +21,14 @@ type ID = wire.ID
 // Point is a position in metres, or a velocity in metres per second.
 type Point = geom.Point
 
+// Motion is a position and the velocity there, as Pos and Vel.
+type Motion = geom.Motion
+
+// Factory makes a player's part of an overlay other than QuON. Package protocol says what that must do.
+type Factory = protocol.Factory
+
 // Hop is the journey of one update from a neighbour.
-type Hop = overlay.Hop
+type Hop = protocol.Hop
 
 // Config sets up a Node. The zero Config starts a new mesh on a free UDP port.
 type Config struct {
@@ -45,6 +52,8 @@ type Config struct {
 	World, AoI float64
 	// Protocol is "adaptive", the default, or "paper", which sends several times the bytes.
 	Protocol string
+	// Factory runs another overlay, on the same links. Protocol must then be empty.
+	Factory Factory
 
 	// Position is where the player starts. Nil means a random place.
 	Position *Point
@@ -58,8 +67,10 @@ type Config struct {
 	// UploadBudget, in bytes a second, slows updates to far players and then shrinks the AoI. 0 means no limit.
 	UploadBudget int
 
-	// Logger is silent if nil.
+	// Logger is silent if nil. If it has the debug level on at the start, it gets a line for every Decision.
 	Logger *zap.Logger
+	// Trace is called for every Decision. It must not block, or call the Node.
+	Trace func(Decision)
 	// WrapConn puts a layer between QUIC and the socket, such as an emulated network.
 	WrapConn func(net.PacketConn) net.PacketConn
 	// OnLatency is called for every update that arrives. It must not block, or call the Node.
@@ -68,9 +79,10 @@ type Config struct {
 
 // Validate names every setting that cannot work. Start calls it too.
 func (c Config) Validate() error {
-	protocol := c.overlay()
+	player := c.player()
+	_, factoryErr := c.factory()
 	_, metaErr := wire.EncodeMeta(c.Meta)
-	errs := []error{protocol.Validate(), metaErr}
+	errs := []error{factoryErr, player.Validate(), metaErr}
 	for _, join := range c.Join {
 		errs = append(errs, transport.CheckJoin(join))
 	}
@@ -80,9 +92,23 @@ func (c Config) Validate() error {
 	return errors.Join(errs...)
 }
 
-func (c Config) overlay() overlay.Config {
-	return overlay.Config{
-		Protocol: c.Protocol, World: c.World, AoI: c.AoI, Position: c.Position, Joins: len(c.Join) > 0,
+func (c Config) factory() (Factory, error) {
+	switch {
+	case c.Factory == nil:
+		params, err := overlay.Preset(c.Protocol)
+		if err != nil {
+			return nil, err
+		}
+		return params.Factory(), nil
+	case c.Protocol != "":
+		return nil, fmt.Errorf("protocol %q and a Factory are both set: use one", c.Protocol)
+	}
+	return c.Factory, nil
+}
+
+func (c Config) player() protocol.Config {
+	return protocol.Config{
+		World: c.World, AoI: c.AoI, Position: c.Position, Joins: len(c.Join) > 0,
 		JoinDelay: c.JoinDelay, MaxNeighbors: c.MaxNeighbors, UploadBudget: c.UploadBudget,
 	}
 }

@@ -27,45 +27,65 @@ type savedContact struct {
 	Addr wire.Addr `json:"addr"`
 }
 
-func (n *Node) contactsFile() string { return n.config.IdentityFile + ".contacts" }
+// contactsFile keeps a node's savedContacts. It does nothing for a node with no identity file.
+type contactsFile struct {
+	*core
+	identityFile, mesh string
+}
 
-func (n *Node) loadContacts() {
-	if n.config.IdentityFile == "" {
-		return
-	}
-	var saved savedContacts
-	data, err := os.ReadFile(n.contactsFile())
-	if err == nil {
-		err = json.Unmarshal(data, &saved)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		n.log.Warn("ignoring saved contacts", zap.String("file", n.contactsFile()), zap.Error(err))
-	}
-	for _, c := range saved.Contacts {
-		if err == nil && saved.Mesh == n.config.Mesh && len(c.Addr) <= wire.MaxAddr && c.ID != (ID{}) {
-			n.overlay.Remember(c.ID, c.Addr)
+func (f *contactsFile) path() string { return f.identityFile + ".contacts" }
+
+// keepSaved saves now and then, until the node stops.
+func (f *contactsFile) keepSaved() {
+	saves := time.NewTicker(saveContactsEvery)
+	defer saves.Stop()
+	for f.identityFile != "" {
+		select {
+		case <-f.ctx.Done():
+			return
+		case <-saves.C:
+			f.save()
 		}
 	}
 }
 
-func (n *Node) saveContacts() {
-	if n.config.IdentityFile == "" {
+func (f *contactsFile) load() {
+	if f.identityFile == "" {
 		return
 	}
-	saved := savedContacts{Mesh: n.config.Mesh}
-	n.mu.Lock()
-	for _, c := range n.overlay.Contacts() {
+	var saved savedContacts
+	data, err := os.ReadFile(f.path())
+	if err == nil {
+		err = json.Unmarshal(data, &saved)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		f.log.Warn("ignoring saved contacts", zap.String("file", f.path()), zap.Error(err))
+	}
+	for _, c := range saved.Contacts {
+		if err == nil && saved.Mesh == f.mesh && len(c.Addr) <= wire.MaxAddr && c.ID != (ID{}) {
+			f.driver.Remember(c.ID, c.Addr)
+		}
+	}
+}
+
+func (f *contactsFile) save() {
+	if f.identityFile == "" {
+		return
+	}
+	saved := savedContacts{Mesh: f.mesh}
+	f.mu.Lock()
+	for _, c := range f.driver.Contacts() {
 		saved.Contacts = append(saved.Contacts, savedContact{c.ID, c.Addr})
 	}
-	n.mu.Unlock()
+	f.mu.Unlock()
 	if len(saved.Contacts) == 0 {
 		return
 	}
 	data, err := json.Marshal(saved)
 	if err == nil {
-		err = maybe.WriteFile(n.contactsFile(), data, 0o600)
+		err = maybe.WriteFile(f.path(), data, 0o600)
 	}
 	if err != nil {
-		n.log.Warn("cannot save contacts", zap.Error(err))
+		f.log.Warn("cannot save contacts", zap.Error(err))
 	}
 }

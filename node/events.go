@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 )
 
 // EventKind says what an Event is about.
@@ -14,23 +14,23 @@ type EventKind uint8
 // player. Only a Far message and Undelivered can come outside those two.
 const (
 	// Enter: the peer came into the AoI.
-	Enter = EventKind(overlay.Enter)
+	Enter = EventKind(protocol.Enter)
 	// Move: the peer is off its predicted course, or changed its metadata. Between moves, predict from
 	// Position and Velocity, or read Neighbors.
-	Move = EventKind(overlay.Move)
+	Move = EventKind(protocol.Move)
 	// Message: the peer sent Data.
-	Message = EventKind(overlay.Message)
+	Message = EventKind(protocol.Message)
 	// Leave: the peer is a tenth of the radius outside the AoI, has left the world, or can no longer be reached.
-	Leave = EventKind(overlay.Leave)
+	Leave = EventKind(protocol.Leave)
 	// Overflow: the subscriber fell behind, and Missed events were dropped. The events that follow bring it up to date.
 	Overflow = Leave + 1
 	// Isolated: this player has lost its last neighbour, and is looking for the mesh. It names no peer.
-	Isolated = EventKind(overlay.Isolated)
+	Isolated = EventKind(protocol.Isolated)
 	// Connected: this player has a neighbour again. It names no peer.
-	Connected = EventKind(overlay.Connected)
+	Connected = EventKind(protocol.Connected)
 	// Undelivered: the link to the peer ended, and the last Missed reliable messages that Send accepted for it may
 	// not have arrived.
-	Undelivered = EventKind(overlay.Undelivered)
+	Undelivered = EventKind(protocol.Undelivered)
 )
 
 // String returns the kind's name in lower case.
@@ -60,18 +60,21 @@ type Event struct {
 	Missed int
 }
 
-func (n *Node) publish(e overlay.Event) {
-	if len(n.subscriptions) == 0 {
+// subscribers are a node's open subscriptions.
+type subscribers struct{ open []*Subscription }
+
+func (all *subscribers) publish(e protocol.Event) {
+	if len(all.open) == 0 {
 		return
 	}
 	event := Event{
 		Kind: EventKind(e.Kind), Peer: e.Peer, Position: e.Motion.Pos, Velocity: e.Motion.Vel, Meta: e.Meta,
 		Data: slices.Clone(e.Data), Far: e.Far, Latency: e.Latency, Missed: e.Missed,
 	}
-	if e.Kind == overlay.Message && !e.Reliable {
+	if e.Kind == protocol.Message && !e.Reliable {
 		event.Delivery = Unreliable
 	}
-	for _, s := range n.subscriptions {
+	for _, s := range all.open {
 		s.offer(event)
 	}
 }

@@ -10,6 +10,14 @@ import (
 // maxInspections is the most snapshots that one observer gets in a second.
 const maxInspections = 5
 
+// inspector answers observers with snapshots.
+type inspector struct {
+	*core
+	observers     map[*transport.Link]*observer
+	newReport     func() Report
+	recentLatency time.Duration
+}
+
 // observer is a link that only asks for snapshots. The overlay never hears of it.
 type observer struct {
 	second time.Duration
@@ -25,24 +33,30 @@ type Report func() []byte
 func (n *Node) SetReports(newReport func() Report) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.newReport = newReport
+	n.network.inspector.newReport = newReport
 }
 
-func (n *Node) inspect(l *transport.Link, msg []byte) {
-	o := n.observers[l]
+func (in *inspector) add(l *transport.Link) { in.observers[l] = &observer{} }
+
+func (in *inspector) remove(l *transport.Link) { delete(in.observers, l) }
+
+func (in *inspector) noteHop(hop Hop) { in.recentLatency += (hop.Latency - in.recentLatency) / 32 }
+
+func (in *inspector) answer(l *transport.Link, msg []byte) {
+	o := in.observers[l]
 	request, err := wire.ParseInspect(msg)
-	if o == nil || err != nil {
+	if err != nil {
 		l.Close()
 		return
 	}
-	if second := n.clock.now().Truncate(time.Second); second != o.second {
+	if second := in.clock.now().Truncate(time.Second); second != o.second {
 		*o = observer{second: second, report: o.report}
 	}
 	if o.asked++; o.asked > maxInspections {
 		return
 	}
-	if o.report == nil && n.newReport != nil {
-		o.report = n.newReport()
+	if o.report == nil && in.newReport != nil {
+		o.report = in.newReport()
 	}
 	report := o.report
 	time.AfterFunc(request.After, func() {
@@ -50,26 +64,27 @@ func (n *Node) inspect(l *transport.Link, msg []byte) {
 		if report != nil {
 			reported = report()
 		}
-		sent := n.transport.Stats().SentBytes
-		n.mu.Lock()
-		defer n.mu.Unlock()
-		if !n.closed {
-			snapshot := n.snapshot(l)
-			snapshot.Serial, snapshot.SentBytes = request.Serial, sent
+		sent := in.transport.Stats().SentBytes
+		in.mu.Lock()
+		defer in.mu.Unlock()
+		if !in.closed {
+			snapshot := in.snapshot(l)
+			snapshot.Serial = request.Serial
+			snapshot.SentBytes = sent
 			snapshot.Report = reported
 			l.Send(wire.AppendSnapshot(nil, &snapshot), true)
 		}
 	})
 }
 
-func (n *Node) snapshot(l *transport.Link) wire.Snapshot {
-	now := n.clock.now()
+func (in *inspector) snapshot(l *transport.Link) wire.Snapshot {
+	now := in.clock.now()
 	s := wire.Snapshot{
-		EffectiveAoI: n.overlay.Stats().EffectiveAoI, Age: time.Since(n.clock.started), Ready: n.overlay.Ready(),
-		Motion: n.overlay.Motion(now), Meta: n.meta, HopLatency: n.recentLatency, Contacts: n.overlay.Contacts(),
+		EffectiveAoI: in.driver.Stats().EffectiveAoI, Age: time.Since(in.clock.started), Ready: in.driver.Ready(),
+		Motion: in.driver.Motion(now), Meta: in.meta, HopLatency: in.recentLatency, Contacts: in.driver.Contacts(),
 	}
-	s.World, s.AoI = n.overlay.World()
-	for p := range n.overlay.Neighbors(now) {
+	s.World, s.AoI = in.driver.World()
+	for p := range in.driver.Neighbors(now) {
 		if p.Roles != 0 {
 			s.Neighbors = append(s.Neighbors, wire.SnapshotPeer{ID: p.ID, Addr: l.AppendShareable(nil, p.Link.Addr()), Pos: p.Motion.Pos, Roles: p.Roles})
 		}

@@ -1,7 +1,7 @@
 package node
 
 import (
-	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -23,14 +23,14 @@ const (
 
 // MaxBacklog is the most bytes of reliable messages that may be on their way to one neighbour. Each counts for its
 // length and 32 bytes more.
-const MaxBacklog = overlay.MaxBacklog
+const MaxBacklog = protocol.MaxBacklog
 
 // The errors of Send and Broadcast.
 var (
-	ErrNotNeighbor = overlay.ErrNotNeighbor
-	ErrTooLarge    = overlay.ErrTooLarge
+	ErrNotNeighbor = protocol.ErrNotNeighbor
+	ErrTooLarge    = protocol.ErrTooLarge
 	// ErrBacklog means that a reliable message did not fit MaxBacklog, and went to nobody. Try again later.
-	ErrBacklog = overlay.ErrBacklog
+	ErrBacklog = protocol.ErrBacklog
 )
 
 // Broadcast sends a copy of data to every player in view, and returns to how many.
@@ -40,7 +40,7 @@ func (n *Node) Broadcast(data []byte, delivery Delivery) (copies int, err error)
 	if n.closed {
 		return 0, ErrClosed
 	}
-	return n.overlay.Broadcast(n.clock.now(), data, delivery == Reliable)
+	return n.driver.Broadcast(n.clock.now(), data, delivery == Reliable)
 }
 
 // Send sends a copy of data to one neighbour, in view or not.
@@ -50,5 +50,5 @@ func (n *Node) Send(to ID, data []byte, delivery Delivery) error {
 	if n.closed {
 		return ErrClosed
 	}
-	return n.overlay.Send(n.clock.now(), to, data, delivery == Reliable)
+	return n.driver.Send(n.clock.now(), to, data, delivery == Reliable)
 }

@@ -11,49 +11,27 @@ import (
 	"errors"
 	"maps"
 	"math/rand/v2"
-	"runtime"
 	"sync"
-	"time"
 
 	"go.uber.org/zap"
 
-	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/transport"
 	"github.com/quon/quon/node/wire"
 )
-
-// stepsPerWait is how often a node measures the wait for its processor.
-const stepsPerWait = 3
 
 // ErrClosed is the error of a Node or a Subscription that has been closed.
 var ErrClosed = errors.New("the node is closed")
 
 // Node is one player in a mesh.
 type Node struct {
-	config    Config
-	log       *zap.Logger
-	clock     clock
-	transport *transport.Transport
-	// ctx ends when the node does; tasks counts the goroutines that Close waits for.
-	ctx   context.Context
-	stop  context.CancelFunc
-	tasks sync.WaitGroup
+	*core
+	network     *network
+	contacts    contactsFile
+	subscribers subscribers
 	// freed is for whichever of Close and Kill gets to free the socket and the identity file.
 	freed      sync.Once
 	releaseKey func() error
-
-	// mu guards all below, and every Subscription. It is never held while waiting.
-	mu sync.Mutex
-	// closed bars the application, and stopped the overlay too. Between the two, the node is leaving.
-	closed, stopped bool
-	overlay         *overlay.Overlay
-	conns           map[*transport.Link]*overlay.Conn
-	observers       map[*transport.Link]*observer
-	subscriptions   []*Subscription
-	joining         joining
-	meta            map[string]string
-	recentLatency   time.Duration
-	newReport       func() Report
 }
 
 // Start listens and returns at once. The node joins in the background; WaitReady says when it has.
@@ -61,82 +39,59 @@ func Start(config Config) (*Node, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
+	factory, err := config.factory()
+	if err != nil {
+		return nil, err
+	}
+	n := newNode(config)
 	link := transport.Config{
 		Listen: config.Listen, Announce: config.Announce, Mesh: config.Mesh, MeshKey: config.MeshKey,
-		Relay: config.Relay, WrapConn: config.WrapConn, Log: cmp.Or(config.Logger, zap.NewNop()),
+		Relay: config.Relay, WrapConn: config.WrapConn, Log: n.log,
 	}
-	var err error
-	releaseKey := func() error { return nil }
 	if config.IdentityFile != "" {
-		if link.Key, releaseKey, err = transport.ClaimKey(config.IdentityFile); err != nil {
+		if link.Key, n.releaseKey, err = transport.ClaimKey(config.IdentityFile); err != nil {
 			return nil, err
 		}
 	}
-	n := &Node{
-		config: config, log: link.Log, clock: newClock(), joining: newJoining(), releaseKey: releaseKey,
-		conns: map[*transport.Link]*overlay.Conn{}, observers: map[*transport.Link]*observer{},
-	}
-	// Held from here on, because links may come up before the overlay exists.
+	// Held from here on, because links may come up before the driver exists.
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.transport, err = transport.Listen(link, (*handler)(n)); err != nil {
-		return nil, errors.Join(err, releaseKey())
+	if n.transport, err = transport.Listen(link, n.network); err != nil {
+		return nil, errors.Join(err, n.releaseKey())
 	}
 	n.ctx, n.stop = context.WithCancel(context.Background())
-	protocol := config.overlay()
-	protocol.ID, protocol.Seed = n.transport.ID(), rand.Uint64()
-	n.overlay = overlay.New(protocol, (*driver)(n), n.clock.now())
-	n.loadContacts()
-	_ = n.setMeta(config.Meta) // Validate has encoded it once already
-	n.step()
-	n.tasks.Go(n.run)
+	n.startDriver(factory, config)
 	return n, nil
 }
 
-func (n *Node) run() {
-	steps, saves := time.NewTicker(overlay.StepInterval), time.NewTicker(saveContactsEvery)
-	defer steps.Stop()
-	defer saves.Stop()
-	for turn := 0; ; turn++ {
-		select {
-		case <-n.ctx.Done():
-			return
-		case <-saves.C:
-			n.tasks.Go(n.saveContacts)
-		case due := <-steps.C:
-			n.mu.Lock()
-			n.step()
-			n.mu.Unlock()
-			if turn%stepsPerWait == 0 {
-				n.measureWait(due)
-			}
-		}
+func newNode(config Config) *Node {
+	c := &core{log: cmp.Or(config.Logger, zap.NewNop()), clock: newClock()}
+	return &Node{
+		core: c,
+		network: &network{
+			core: c, joining: newJoining(c, config.Join), inspector: &inspector{core: c, observers: map[*transport.Link]*observer{}},
+			ends: map[*transport.Link]*protocol.End{}, onLatency: config.OnLatency,
+		},
+		contacts:   contactsFile{c, config.IdentityFile, config.Mesh},
+		releaseKey: func() error { return nil },
 	}
 }
 
-// measureWait goes to the back of the scheduler's queue, where packets wait. A timer alone jumps it.
-func (n *Node) measureWait(since time.Time) {
-	runtime.Gosched()
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.overlay.NoteWait(time.Since(since))
-}
-
-func (n *Node) step() {
-	if !n.stopped {
-		n.overlay.Step(n.clock.now())
-		n.notice()
-	}
-}
-
-// notice follows up anything that may have changed the overlay.
-func (n *Node) notice() {
-	switch {
-	case !n.closed:
-		n.noticeJoin()
-	case n.overlay.Gone():
-		n.halt()
-	}
+func (n *Node) startDriver(factory Factory, config Config) {
+	player := config.player()
+	player.ID = n.transport.ID()
+	player.Seed = rand.Uint64()
+	player.Trace = traceTo(n.log, config.Trace)
+	n.driver = protocol.NewDriver(n.clock.now(), protocol.Setup{
+		Factory: factory, Config: player, Network: n.network, OnEvent: n.subscribers.publish,
+		// A name may stand for many players, so who is there shows only once it is resolved.
+		Seeds: make([]ID, len(config.Join)),
+	})
+	n.contacts.load()
+	_ = n.setMeta(config.Meta) // Validate has encoded it once already
+	due := n.network.step()
+	n.tasks.Go(func() { n.network.run(due) })
+	n.tasks.Go(n.contacts.keepSaved)
 }
 
 // ID returns the player's identity.
@@ -152,7 +107,7 @@ func (n *Node) JoinLine() string { return n.transport.JoinLine() }
 func (n *Node) World() (size, aoi float64, known bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	size, aoi = n.overlay.World()
+	size, aoi = n.driver.World()
 	return size, aoi, size > 0
 }
 
@@ -177,7 +132,7 @@ func (n *Node) setMeta(meta map[string]string) error {
 	encoded, err := wire.EncodeMeta(meta)
 	if err == nil {
 		n.meta = maps.Clone(meta)
-		n.overlay.SetMeta(n.clock.now(), encoded)
+		n.driver.SetMeta(n.clock.now(), encoded)
 	}
 	return err
 }

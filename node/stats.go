@@ -1,7 +1,7 @@
 package node
 
 import (
-	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/transport"
 )
 
@@ -11,15 +11,21 @@ type Stats struct {
 	// It stays Ready meanwhile, since others can join through it. A first node that nobody has joined is not isolated.
 	Isolated bool
 	// Overlay has the neighbours, the awareness estimate, the join and the protocol's own messages.
-	Overlay overlay.Stats
+	Overlay OverlayStats
 	// Transport has the bytes and packets on the wire.
-	Transport transport.Stats
+	Transport TransportStats
 }
+
+// OverlayStats counts neighbours, messages, dials and failures. "go doc protocol.Stats" lists the fields.
+type OverlayStats = protocol.Stats
+
+// TransportStats counts bytes, packets, drops and links. "go doc transport.Stats" lists the fields.
+type TransportStats = transport.Stats
 
 // Stats returns the counters. They stay readable after Close.
 func (n *Node) Stats() Stats {
 	wire := n.transport.Stats()
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return Stats{Isolated: n.overlay.Isolation() != nil, Overlay: n.overlay.Stats(), Transport: wire}
+	return Stats{Isolated: n.driver.Isolation() != nil, Overlay: n.driver.Stats(), Transport: wire}
 }

@@ -23,7 +23,7 @@ func TestAContactsFileOfTheFirstReleaseOpensWhole(t *testing.T) {
 	muted.Store(true)
 	n := launch(t, Config{IdentityFile: identity, Mesh: "lobby", WrapConn: func(c net.PacketConn) net.PacketConn { return mute{c, &muted} }})
 	n.mu.Lock()
-	contacts := n.overlay.Contacts()
+	contacts := n.driver.Contacts()
 	n.mu.Unlock()
 	var got []string
 	for _, c := range contacts {

@@ -35,7 +35,7 @@ func (n *Node) Events() *Subscription {
 	defer n.mu.Unlock()
 	s := &Subscription{node: n, wake: make(chan struct{}, 1), inView: map[ID]bool{}}
 	s.catchUp()
-	n.subscriptions = append(n.subscriptions, s)
+	n.subscribers.open = append(n.subscribers.open, s)
 	return s
 }
 
@@ -71,7 +71,7 @@ func (s *Subscription) Close() {
 	n := s.node
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.subscriptions = slices.DeleteFunc(n.subscriptions, func(other *Subscription) bool { return other == s })
+	n.subscribers.open = slices.DeleteFunc(n.subscribers.open, func(other *Subscription) bool { return other == s })
 	s.closed, s.queue, s.head, s.dropped = true, nil, 0, 0
 	s.signal()
 }
@@ -85,7 +85,7 @@ func (s *Subscription) take() (e Event, ok, ended bool) {
 		s.catchUp()
 	}
 	if s.head == len(s.queue) {
-		return e, false, s.closed || s.node.stopped
+		return e, false, s.closed || s.node.driver.Stopped()
 	}
 	e, s.queue[s.head] = s.queue[s.head], Event{}
 	s.head++
@@ -127,12 +127,12 @@ func (s *Subscription) signal() {
 
 // catchUp queues the difference between what the subscriber has been told and the view now.
 func (s *Subscription) catchUp() {
-	isolated := s.node.overlay.Isolation() != nil
+	isolated := s.node.driver.Isolation() != nil
 	if s.isolated && !isolated {
 		s.push(Event{Kind: Connected})
 	}
 	present := map[ID]bool{}
-	for p := range s.node.overlay.Neighbors(s.node.clock.now()) {
+	for p := range s.node.driver.Neighbors(s.node.clock.now()) {
 		if !p.InView {
 			continue
 		}

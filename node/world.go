@@ -3,7 +3,6 @@ package node
 import (
 	"time"
 
-	"github.com/quon/quon/geom"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -44,14 +43,14 @@ func (n *Node) Move(position, velocity Point) error {
 	if n.closed {
 		return ErrClosed
 	}
-	return n.overlay.Move(n.clock.now(), geom.Motion{Pos: position, Vel: velocity})
+	return n.driver.Move(n.clock.now(), Motion{Pos: position, Vel: velocity})
 }
 
 // Motion returns the player's own position and velocity now.
-func (n *Node) Motion() geom.Motion {
+func (n *Node) Motion() Motion {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.overlay.Motion(n.clock.now())
+	return n.driver.Motion(n.clock.now())
 }
 
 // Neighbors returns every neighbour, where it is predicted to be now.
@@ -66,7 +65,7 @@ func (n *Node) Frame(at time.Time, dst []Neighbor) (position Point, neighbors []
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	t := n.clock.at(at)
-	for p := range n.overlay.Neighbors(t) {
+	for p := range n.driver.Neighbors(t) {
 		if !n.closed {
 			dst = append(dst, Neighbor{
 				ID: p.ID, Position: p.Motion.Pos, Velocity: p.Motion.Vel, Roles: p.Roles, InView: p.InView, Meta: p.Meta,
@@ -74,5 +73,5 @@ func (n *Node) Frame(at time.Time, dst []Neighbor) (position Point, neighbors []
 			})
 		}
 	}
-	return n.overlay.Motion(t).Pos, dst
+	return n.driver.Motion(t).Pos, dst
 }

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/workload/churn"
 	"github.com/quon/quon/workload/mobility"
 )
@@ -32,7 +32,7 @@ type Spec struct {
 	Mobility mobility.Spec
 	// World is the side of the square world in metres. Replayed movement brings its own.
 	World float64
-	// AoI is how far players see, in metres; zero means overlay.DefaultAoI. A party keeps within sight of itself.
+	// AoI is how far players see, in metres; zero means protocol.DefaultAoI. A party keeps within sight of itself.
 	AoI float64
 	// Seed places the towns and meeting points.
 	Seed uint64
@@ -59,7 +59,7 @@ type Factory struct {
 
 // NewFactory checks the spec and reads the files that it names.
 func NewFactory(s Spec) (*Factory, error) {
-	s.AoI = cmp.Or(s.AoI, overlay.DefaultAoI)
+	s.AoI = cmp.Or(s.AoI, protocol.DefaultAoI)
 	silent := s.Traffic == "" || strings.EqualFold(s.Traffic, NoTraffic)
 	switch {
 	case !(s.AoI > 0) || math.IsInf(s.AoI, 0):

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
-	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/workload/mobility"
 )
 
@@ -141,7 +141,7 @@ func (m *idealMesh) takeTallies() (all Tallies) {
 }
 
 func (n *idealNode) sees(other *idealNode) bool {
-	return other != n && other.pos.Dist2(n.pos) <= overlay.DefaultAoI*overlay.DefaultAoI
+	return other != n && other.pos.Dist2(n.pos) <= protocol.DefaultAoI*protocol.DefaultAoI
 }
 
 func (n *idealNode) look() {

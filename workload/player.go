@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
-	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/workload/mobility"
 )
 
@@ -120,13 +120,13 @@ func (p *Player) Host(now time.Duration, players int) error {
 }
 
 // Hear passes an event of the player's node to Enter, Leave or Receive. A player has no use for the other kinds.
-func (p *Player) Hear(now time.Duration, e overlay.Event) {
+func (p *Player) Hear(now time.Duration, e protocol.Event) {
 	switch e.Kind {
-	case overlay.Enter:
+	case protocol.Enter:
 		p.Enter(e.Peer)
-	case overlay.Leave:
+	case protocol.Leave:
 		p.Leave(e.Peer)
-	case overlay.Message:
+	case protocol.Message:
 		p.Receive(now, Message{From: e.Peer, Data: e.Data, Reliable: e.Reliable, Latency: e.Latency, Missed: e.Missed})
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/workload/traffic"
 )
@@ -121,7 +121,7 @@ func (c *Counts) countRefusal(err error) error {
 		return nil
 	}
 	c.Refused++
-	if errors.Is(err, overlay.ErrBacklog) || errors.Is(err, overlay.ErrNotNeighbor) {
+	if errors.Is(err, protocol.ErrBacklog) || errors.Is(err, protocol.ErrNotNeighbor) {
 		return nil
 	}
 	return fmt.Errorf("send: %w", err)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/quon/quon/geom"
 	"github.com/quon/quon/internal/traffic/series"
-	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/workload/traffic"
 )
@@ -146,7 +146,7 @@ func TestProfileWithOnlyAServerSideNeedsAMatch(t *testing.T) {
 }
 
 func TestRefusedSendsAreCountedAndAreErrorsUnlessTheNetworkIsToBlame(t *testing.T) {
-	for refusal, isError := range map[error]bool{overlay.ErrTooLarge: true, overlay.ErrBacklog: false, overlay.ErrNotNeighbor: false} {
+	for refusal, isError := range map[error]bool{protocol.ErrTooLarge: true, protocol.ErrBacklog: false, protocol.ErrNotNeighbor: false} {
 		p := newTestFactory(t, testSpec("quake3")).Player(0, 1, 0)
 		p.Enter([32]byte{1})
 		if err := p.Host(0, 2); err != nil {

@@ -9,7 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/quon/quon/node"
-	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/workload"
 )
 
@@ -31,6 +31,7 @@ type Bot struct {
 	avatar avatar
 	events *node.Subscription
 	clock  Clock
+	log    *zap.Logger
 
 	// mu guards the player and all below.
 	mu       sync.Mutex
@@ -44,8 +45,8 @@ type Bot struct {
 }
 
 // Start plays until Stop. From here on, use the player only through With.
-func Start(n *node.Node, player *workload.Player, clock Clock) *Bot {
-	b := &Bot{avatar: avatar{n}, events: n.Events(), clock: clock, player: player}
+func Start(n *node.Node, player *workload.Player, clock Clock, log *zap.Logger) *Bot {
+	b := &Bot{avatar: avatar{n}, events: n.Events(), clock: clock, log: log, player: player}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	n.SetReports(b.newReport)
@@ -92,15 +93,15 @@ func (b *Bot) act() {
 	b.err = cmp.Or(b.err, err)
 	if err != nil && now >= b.quietUntil {
 		b.quietUntil = now + logEvery
-		b.avatar.Logger().Warn("the node refused its bot", zap.Error(err))
+		b.log.Warn("the node refused its bot", zap.Error(err))
 	}
 }
 
 // listen may be a sixth of a second behind. No figure suffers, because the node timed each message as it arrived.
 func (b *Bot) listen(now time.Duration) {
 	for e, ok := b.events.Poll(); ok; e, ok = b.events.Poll() {
-		b.player.Hear(now, overlay.Event{
-			Kind: overlay.EventKind(e.Kind), Peer: e.Peer,
+		b.player.Hear(now, protocol.Event{
+			Kind: protocol.EventKind(e.Kind), Peer: e.Peer,
 			Data: e.Data, Reliable: e.Delivery == node.Reliable, Latency: e.Latency, Missed: e.Missed,
 		})
 	}

@@ -5,6 +5,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"go.uber.org/zap"
+
 	"github.com/quon/quon/node"
 	"github.com/quon/quon/workload"
 	"github.com/quon/quon/workload/mobility"
@@ -31,7 +33,7 @@ func TestTwoBotsHearEachOtherAndLabelThemselves(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		b := Start(n, factory.Player(slot, 1, clock()), clock)
+		b := Start(n, factory.Player(slot, 1, clock()), clock, zap.NewNop())
 		t.Cleanup(func() { b.Stop(); n.Kill() })
 		return n, b
 	}

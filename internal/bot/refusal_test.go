@@ -27,13 +27,13 @@ func TestABotLogsAMoveThatItsNodeRefusesOnceAndKeepsTheError(t *testing.T) {
 	}
 	lines := make(logLines, 100)
 	log := zap.New(zapcore.NewCore(zapcore.NewJSONEncoder(zap.NewProductionEncoderConfig()), zapcore.AddSync(lines), zap.WarnLevel))
-	n, err := node.Start(node.Config{Listen: "127.0.0.1:0", World: 200, Logger: log})
+	n, err := node.Start(node.Config{Listen: "127.0.0.1:0", World: 200})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer n.Kill()
 	var now time.Duration
-	b := Start(n, factory.Player(0, 1, 0), func() time.Duration { return now })
+	b := Start(n, factory.Player(0, 1, 0), func() time.Duration { return now }, log)
 	defer b.Stop()
 	for range 3 {
 		b.With(func(*workload.Player, time.Duration) { now += time.Second })

@@ -80,7 +80,7 @@ func (s *playerSlot) startBot() error {
 	if err := s.yield(s.player, s.daemon.clock()); err != nil {
 		return err
 	}
-	s.bot = bot.Start(s.node, s.player, s.daemon.clock)
+	s.bot = bot.Start(s.node, s.player, s.daemon.clock, s.config.Logger)
 	return nil
 }
 
@@ -140,7 +140,7 @@ func (s *playerSlot) leave() error {
 	err := n.Close()
 	// A bot's traffic is nobody's loss, and must not stop the daemon.
 	if errors.Is(err, node.ErrUndelivered) && !spokenFor {
-		n.Logger().Info("left with messages on their way", zap.Error(err))
+		s.config.Logger.Info("left with messages on their way", zap.Error(err))
 		return nil
 	}
 	return err

@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"sync"
 
-	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/workload"
 	"github.com/quon/quon/workload/mobility"
 )
@@ -34,7 +34,7 @@ type stage struct {
 func newStage(c Config) (*stage, world, error) {
 	s := &stage{firstSlot: c.Slot, spec: workload.Spec{Traffic: c.Traffic, Mobility: c.Mobility, Seed: meshSeed(c.Node.Mesh)}}
 	w := world{c.Node.World, c.Node.AoI}
-	assumed := world{cmp.Or(w.size, overlay.DefaultWorld), cmp.Or(w.aoi, overlay.DefaultAoI)}
+	assumed := world{cmp.Or(w.size, protocol.DefaultWorld), cmp.Or(w.aoi, protocol.DefaultAoI)}
 	factory, err := s.factoryFor(assumed)
 	if err != nil {
 		return nil, w, err

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"go.uber.org/zap"
+
 	"github.com/quon/quon/internal/bot"
 	"github.com/quon/quon/node"
 	"github.com/quon/quon/workload"
@@ -75,7 +77,7 @@ func newDuel(t *testing.T, factory *workload.Factory, seed uint64) *duel {
 // play runs the bot until the context ends, or until the listener has heard enough of both sides.
 func (d *duel) play(ctx context.Context, enough int) {
 	d.clock = bot.Since(time.Now())
-	defer bot.Start(d.host, d.factory.Player(0, d.seed, 0), d.clock).Stop()
+	defer bot.Start(d.host, d.factory.Player(0, d.seed, 0), d.clock, zap.NewNop()).Stop()
 	for len(d.heard[traffic.Client]) < enough || len(d.heard[traffic.Server]) < enough {
 		e, err := d.events.Next(ctx)
 		if err != nil {

@@ -4,6 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"go.uber.org/zap"
+
 	"github.com/quon/quon/internal/bot"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/workload"
@@ -20,7 +22,7 @@ func testDeliveryThroughAPartition(t *testing.T) {
 		clock := bot.Since(time.Now().Add(-time.Duration(i) * time.Hour))
 		player := factory.Player(i, 1, clock())
 		player.Suspend()
-		t.Cleanup(bot.Start(n, player, clock).Stop)
+		t.Cleanup(bot.Start(n, player, clock, zap.NewNop()).Stop)
 	}
 	w := m.watch(t, 0)
 	w.until("everything delivered", func(s seen) bool { return s.traffic["hldm"].DeliveryRatio > 0.97 && s.traffic["hldm"].MOS > 3 })

@@ -12,7 +12,7 @@ import (
 	"github.com/prometheus/common/expfmt"
 
 	"github.com/quon/quon/node"
-	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/transport"
 	"github.com/quon/quon/node/wire"
 )
@@ -26,7 +26,7 @@ func (f fixed) Stats() node.Stats { return f.reading.Stats }
 
 // busy has a different number in every field, so that the golden scrape shows a metric wired to the wrong one.
 var busy = reading{true, node.Stats{
-	Overlay: overlay.Stats{
+	Overlay: protocol.Stats{
 		AoI: 5, Binding: 4, Soft: 3, Neighbors: 9, EffectiveAoI: 42.5, AwarenessEstimate: 0.998, HasEstimate: true,
 		JoinTime: 750 * time.Millisecond, JoinHops: 6, Messages: 700, PayloadBytes: wire.Sizes{100, 101, 102, 103, 104},
 		Dials: 20, FailedDials: 2, Failures: 7, Repairs: 8, Malformed: 11, Throttled: 12, OverBudget: 13, Refused: 14,

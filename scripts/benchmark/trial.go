@@ -16,14 +16,13 @@ import (
 	"github.com/quon/quon/internal/lab/sharedheap"
 	"github.com/quon/quon/internal/lab/swarm"
 	"github.com/quon/quon/internal/score"
-	"github.com/quon/quon/node/overlay"
 	"github.com/quon/quon/scripts/benchmark/floor"
 	"github.com/quon/quon/scripts/benchmark/gossip"
 )
 
 const (
-	adaptive      = overlay.Adaptive
-	paper         = overlay.Paper
+	adaptive      = "adaptive"
+	paper         = "paper"
 	gossipsub     = "gossipsub"
 	gossipsubMesh = "gossipsub-mesh"
 	plainUDP      = "floor"

@@ -9,7 +9,7 @@ import (
 	"github.com/quon/quon/geom"
 	"github.com/quon/quon/internal/lab/netem"
 	"github.com/quon/quon/internal/score"
-	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/workload"
 )
@@ -20,8 +20,9 @@ type NewEngine func(Setting) Engine
 // Setting is what all nodes of a run share.
 type Setting struct {
 	Seed uint64
-	// Overlay has the protocol, the world and the limits.
-	Overlay    overlay.Config
+	// Factory makes each node's protocol, and Overlay has its world and its limits.
+	Factory    protocol.Factory
+	Overlay    protocol.Config
 	Conditions *netem.Conditions
 	// Hops takes every update that arrives.
 	Hops *Hops
@@ -73,7 +74,7 @@ type Counters struct {
 }
 
 // NewCounters takes the figures on the wire, and the rest from the overlay.
-func NewCounters(sentBytes, sentPackets uint64, s *overlay.Stats) Counters {
+func NewCounters(sentBytes, sentPackets uint64, s *protocol.Stats) Counters {
 	c := Counters{
 		SentBytes: sentBytes, SentPackets: sentPackets, Messages: s.Messages, Dials: s.Dials,
 		ReadyTime: s.ReadyTime, UnawareTime: s.UnawareTime, EffectiveAoI: s.EffectiveAoI,

@@ -110,6 +110,10 @@ func newRun(s *scenario.Scenario, newEngine NewEngine) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
+	overlay, err := s.Factory()
+	if err != nil {
+		return nil, err
+	}
 	r := &run{
 		scenario: s, factory: factory, conditions: netem.NewConditions(latency, s.Network.Jitter, s.Network.Loss),
 		rng: rand.New(rand.NewPCG(s.Seed, 0)), warmup: (s.Warmup + time.Second - 1).Truncate(time.Second), slots: s.Nodes, nextLeave: never,
@@ -117,7 +121,7 @@ func newRun(s *scenario.Scenario, newEngine NewEngine) (*run, error) {
 	r.joinOrder = r.rng.Perm(s.Nodes)
 	r.recoveries = newRecoveries(s.Events)
 	r.prepareMeasure()
-	setting := Setting{Seed: s.Seed, Overlay: s.Overlay(), Conditions: r.conditions, Hops: &r.measure.hops}
+	setting := Setting{Seed: s.Seed, Factory: overlay, Overlay: s.Overlay(), Conditions: r.conditions, Hops: &r.measure.hops}
 	setting.Overlay.World = factory.World()
 	r.engine = newEngine(setting)
 	return r, nil

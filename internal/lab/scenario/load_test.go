@@ -50,7 +50,7 @@ func TestAFileReachesEveryPart(t *testing.T) {
 	if s.Nodes != 200 || s.Duration != 10*time.Minute || s.Churn.MeanSession != 100*time.Minute || s.Churn.Graceful != 0 ||
 		s.Network != (Network{"40ms", 5 * time.Millisecond, 0.01}) || s.Reading.Latency != "40ms one way" ||
 		w.Seed != 7 || w.Mobility.GroupSize != 20 || w.Mobility.Speed != 4.5 || w.Traffic != "quake3" || w.Match != 4 ||
-		o.Protocol != "paper" || o.World != 800 || o.AoI != 40 || o.MaxNeighbors != 30 || o.UploadBudget != 32000 {
+		s.Protocol != "paper" || o.World != 800 || o.AoI != 40 || o.MaxNeighbors != 30 || o.UploadBudget != 32000 {
 		t.Errorf("read as %+v", s)
 	}
 	if len(s.Events) != 2 || s.Events[0].String() != "crash 50% at 30s" || s.Events[1].End() != 7*time.Minute {

@@ -5,7 +5,7 @@ package scenario
 import (
 	"time"
 
-	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/workload"
 	"github.com/quon/quon/workload/churn"
 	"github.com/quon/quon/workload/mobility"
@@ -67,8 +67,8 @@ type Traffic struct {
 // Default returns the values of the keys that a scenario file omits.
 func Default() *Scenario {
 	return &Scenario{
-		Nodes: 500, Seed: 1, Warmup: time.Minute, Duration: 10 * time.Minute, Protocol: overlay.Adaptive,
-		World:    World{Size: overlay.DefaultWorld, AoI: overlay.DefaultAoI},
+		Nodes: 500, Seed: 1, Warmup: time.Minute, Duration: 10 * time.Minute, Protocol: defaultProtocol,
+		World:    World{Size: protocol.DefaultWorld, AoI: protocol.DefaultAoI},
 		Mobility: mobility.Spec{Speed: 5, GroupSize: 1},
 		Churn:    churn.Spec{Distribution: churn.Pareto, Graceful: churn.DefaultGraceful},
 		Network:  Network{Latency: "internet"},
@@ -87,9 +87,9 @@ func (s *Scenario) Workload() workload.Spec {
 	return spec
 }
 
-// Overlay returns the settings that all nodes share. With replayed movement, the caller puts in the data's world.
-func (s *Scenario) Overlay() overlay.Config {
-	return overlay.Config{
-		Protocol: s.Protocol, World: s.World.Size, AoI: s.World.AoI, MaxNeighbors: s.Limits.Neighbors, UploadBudget: s.Limits.Upload,
+// Overlay returns the protocol's settings that all nodes share. With replayed movement, the caller puts in the data's world.
+func (s *Scenario) Overlay() protocol.Config {
+	return protocol.Config{
+		World: s.World.Size, AoI: s.World.AoI, MaxNeighbors: s.Limits.Neighbors, UploadBudget: s.Limits.Upload,
 	}
 }

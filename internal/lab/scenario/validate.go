@@ -65,6 +65,9 @@ func (c checker) check(s *Scenario) error {
 	case s.Traffic.Match < 2:
 		return fmt.Errorf("a match needs at least 2 players, not %d", s.Traffic.Match)
 	}
+	if _, err := s.Factory(); err != nil {
+		return err
+	}
 	config := s.Overlay()
 	if err := config.Validate(); err != nil {
 		return err

@@ -80,9 +80,9 @@ func randomFaults(seed uint64) []string {
 
 func (e *engine) freeze(t *testing.T) {
 	for _, n := range e.nodes {
-		if n.overlay != nil {
+		if n.driver != nil {
 			n.player.Suspend()
-			if err := n.overlay.Move(n.now(), geom.Motion{Pos: n.overlay.Motion(n.now()).Pos}); err != nil {
+			if err := n.driver.Move(n.now(), geom.Motion{Pos: n.driver.Motion(n.now()).Pos}); err != nil {
 				t.Error(err)
 			}
 		}

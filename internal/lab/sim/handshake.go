@@ -3,7 +3,6 @@ package sim
 import (
 	"time"
 
-	"github.com/quon/quon/node/overlay"
 	"github.com/quon/quon/node/protocol"
 )
 
@@ -17,10 +16,13 @@ const (
 	closed
 )
 
-func (n *node) dial(target *node, isSeed bool) {
+// notSeed marks a dial that is to no join address.
+const notSeed = -1
+
+func (n *node) dial(target *node, seed int) {
 	rtt := 2 * n.engine.Conditions.Latency().OneWay(n.host, target.host)
 	ends := &[2]end{
-		{node: n, remote: target, dialed: true, toSeed: isSeed, rtt: rtt},
+		{node: n, remote: target, dialed: true, seed: seed, rtt: rtt},
 		{node: target, remote: n, rtt: rtt},
 	}
 	dialler := &ends[0]
@@ -29,7 +31,7 @@ func (n *node) dial(target *node, isSeed bool) {
 	for _, repeat := range initialRepeats {
 		dialler.schedule(repeat, sendInitial)
 	}
-	dialler.schedule(overlay.DialTimeout, dialFails)
+	dialler.schedule(protocol.DialTimeout, dialFails)
 }
 
 func (e *end) sendInitial() {
@@ -45,14 +47,14 @@ func (e *end) accept() {
 	if e.state != handshaking {
 		return
 	}
-	if !e.node.overlay.Admit() {
+	if !e.node.driver.Admit() {
 		if delay, ok := e.transmit(protocol.RefusalPacket); ok {
 			e.other.schedule(delay, dialFails)
 		}
 		return
 	}
 	e.state = accepted
-	for wait := time.Duration(0); wait < overlay.DialTimeout; wait = 2*wait + firstTimeout {
+	for wait := time.Duration(0); wait < protocol.DialTimeout; wait = 2*wait + firstTimeout {
 		if delay, ok := e.transmit(protocol.FirstFlight); ok {
 			e.other.schedule(wait+delay, handshakeArrives)
 			break
@@ -77,15 +79,15 @@ func (e *end) establish() {
 		e.charge(protocol.RepeatedFinished)
 	}
 	e.open()
-	if e.toSeed {
-		e.node.overlay.SeedReached(e.node.now(), e.Peer())
+	if e.seed != notSeed {
+		e.node.driver.SeedReached(e.node.now(), e.Peer())
 	}
 }
 
 func (e *end) open() {
 	e.state = open
 	e.node.sentBytes += protocol.TransportHello
-	e.conn = e.node.overlay.LinkUp(e.node.now(), e)
+	e.conn = e.node.driver.LinkUp(e.node.now(), e)
 }
 
 func (e *end) failDial() {
@@ -93,7 +95,9 @@ func (e *end) failDial() {
 		return
 	}
 	e.state = closed
-	if !e.toSeed {
-		e.node.overlay.DialFailed(e.node.now(), e.Peer())
+	if e.seed == notSeed {
+		e.node.driver.DialFailed(e.node.now(), e.Peer())
+	} else {
+		e.node.driver.SeedFailed(e.seed)
 	}
 }

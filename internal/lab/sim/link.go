@@ -4,16 +4,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/quon/quon/node/overlay"
 	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
 
-// end is one side of a QUIC connection, and the overlay.Link there.
+// end is one side of a QUIC connection, and the protocol.Link there.
 type end struct {
 	node, remote *node
 	other        *end
-	conn         *overlay.Conn
+	conn         protocol.End
 	// rtt is the path's own, without jitter.
 	rtt  time.Duration
 	lost uint64
@@ -32,9 +31,11 @@ type end struct {
 	// overtaken is set once a later packet than the lost one got through, which saves the probes.
 	overtaken bool
 
-	state          linkState
-	closedAt       time.Duration
-	dialed, toSeed bool
+	state    linkState
+	closedAt time.Duration
+	dialed   bool
+	// seed is the index of the join address that was dialled, or notSeed.
+	seed int
 	// aborted is set on an end that answers whatever comes with its close.
 	aborted bool
 }
@@ -85,7 +86,7 @@ func (e *end) transmit(bytes int) (time.Duration, bool) {
 	e.charge(bytes)
 	engine := e.node.engine
 	delay, lost := engine.Conditions.Fate(e.node.host, e.remote.host, engine.rng)
-	return delay, !lost && e.remote.overlay != nil
+	return delay, !lost && e.remote.driver != nil
 }
 
 func (e *end) Send(msg []byte, reliable bool) bool {
@@ -108,17 +109,25 @@ func (e *end) Send(msg []byte, reliable bool) bool {
 
 func (e *end) Close() {
 	if e.state == open {
-		e.state, e.closedAt, e.conn = closed, e.node.engine.now(), nil
+		e.shut()
 		e.stream(waiting{})
 	}
 }
 
 func (e *end) Abort() {
 	if e.state == open {
-		e.state, e.closedAt, e.conn, e.backlog = closed, e.node.engine.now(), nil, nil
+		e.shut()
+		e.backlog = nil
 		e.aborted = true
 		e.sendAbort()
 	}
+}
+
+// shut ends the link from this side. The protocol hears of that too, once its call has returned.
+func (e *end) shut() {
+	e.state = closed
+	e.closedAt = e.node.engine.now()
+	e.schedule(0, linkDown)
 }
 
 func (e *end) sendAbort() {
@@ -221,7 +230,7 @@ func (e *end) receive(msg []byte, reliable bool, latency time.Duration) {
 	for left := len(msg); left > 0; left -= protocol.StreamPerPacket {
 		e.acknowledge()
 	}
-	if _, ok := e.node.overlay.Receive(e.node.now(), e.conn, msg, reliable); ok {
+	if _, ok := e.conn.Receive(e.node.now(), msg, reliable); ok {
 		e.node.engine.Hops.Record(latency, e.rtt/2)
 	}
 }
@@ -249,9 +258,7 @@ func (e *end) closedByPeer(answer bool) {
 	if answer {
 		e.charge(protocol.ClosePacket)
 	}
-	conn := e.conn
-	e.state, e.conn, e.backlog = closed, nil, nil
-	if conn != nil {
-		e.node.overlay.LinkDown(e.node.now(), conn)
-	}
+	e.state = closed
+	e.backlog = nil
+	e.conn.Down(e.node.now())
 }

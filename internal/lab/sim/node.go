@@ -3,12 +3,13 @@ package sim
 import (
 	"cmp"
 	"encoding/binary"
+	"slices"
 	"time"
 
 	"github.com/quon/quon/geom"
 	"github.com/quon/quon/internal/lab/experiment"
 	"github.com/quon/quon/internal/score"
-	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/workload"
 )
@@ -16,28 +17,28 @@ import (
 // addrSize is that of a plain IPv4 address on the wire.
 const addrSize = 7
 
-// node is what a daemon is to the overlay and to its player.
+// node is a player, its driver, and the protocol.Network beneath that.
 type node struct {
 	engine *engine
-	// player is nil once the node has stopped, and overlay once it has also delivered what it could.
-	overlay *overlay.Overlay
-	player  *workload.Player
+	// player is nil once the node has stopped, and driver once it has also delivered what it could.
+	driver *protocol.Driver
+	player *workload.Player
 	// skew sets each node's clock apart from the others.
-	skew     time.Duration
-	nextStep time.Duration
-	host     int
+	skew time.Duration
+	host int
 
 	sentBytes, sentPackets uint64
 	// last holds the overlay's counters once it is gone.
-	last overlay.Stats
+	last protocol.Stats
 	// lastJournal holds the player's once that is gone, and err the first error that it met.
 	lastJournal *workload.Journal
 	err         error
 
-	id       wire.ID
-	addr     [addrSize]byte
-	seeds    []*node
-	seedTurn int
+	id    wire.ID
+	addr  [addrSize]byte
+	seeds []*node
+	// soon holds what the driver has put off, in order.
+	soon []func(now time.Duration)
 }
 
 func (e *engine) Start(given experiment.NodeConfig) (experiment.Node, error) {
@@ -47,20 +48,22 @@ func (e *engine) Start(given experiment.NodeConfig) (experiment.Node, error) {
 	}
 	binary.BigEndian.PutUint32(n.addr[:], uint32(len(e.nodes)))
 	e.nodes = append(e.nodes, n)
+	var seeds []wire.ID
 	for _, seed := range given.Seeds {
 		n.seeds = append(n.seeds, seed.(*node))
+		seeds = append(seeds, seed.ID())
 	}
 	config := e.Overlay
-	start := n.player.Motion(e.now())
-	config.ID, config.Seed, config.Position, config.Joins = n.id, e.rng.Uint64(), &start.Pos, len(n.seeds) > 0
+	config.ID = n.id
+	config.Seed = e.rng.Uint64()
+	config.Position = new(n.player.Motion(e.now()).Pos)
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	n.overlay = overlay.New(config, n, n.now())
+	n.driver = protocol.NewDriver(n.now(), protocol.Setup{Factory: e.Factory, Config: config, Network: n, Seeds: seeds, OnEvent: n.hear})
 	n.player.TakeJournal(e.now())
 	n.advancePlayer()
-	// Nodes start in batches, and must not step in unison ever after.
-	n.nextStep = e.now() - time.Duration(e.rng.Int64N(int64(overlay.StepInterval)))
+	n.driver.Stagger(e.rng)
 	n.step()
 	return n, nil
 }
@@ -68,13 +71,13 @@ func (e *engine) Start(given experiment.NodeConfig) (experiment.Node, error) {
 func (n *node) now() time.Duration { return n.engine.now() + n.skew }
 
 func (n *node) step() {
-	n.overlay.Step(n.now())
-	if n.overlay.Gone() {
-		n.overlay = nil
+	now := n.now()
+	next := n.driver.Step(now)
+	if n.driver.Stopped() {
+		n.driver = nil
 		return
 	}
-	n.nextStep += overlay.StepInterval
-	n.engine.after(n.nextStep-n.engine.now(), event{kind: stepOverlay, node: n}, nil)
+	n.engine.after(next-now, event{kind: stepDriver, node: n}, nil)
 }
 
 func (n *node) advancePlayer() {
@@ -88,20 +91,23 @@ func (n *node) advancePlayer() {
 }
 
 func (n *node) Dial(_ wire.ID, addr wire.Addr, _ wire.ID) {
-	n.dial(n.engine.nodes[binary.BigEndian.Uint32(addr)], false)
+	n.dial(n.engine.nodes[binary.BigEndian.Uint32(addr)], notSeed)
 }
 
-func (n *node) DialSeed() {
-	seed := n.seeds[n.seedTurn%len(n.seeds)]
-	n.seedTurn++
-	if n.overlay.Linked(seed.id) {
-		n.engine.after(0, event{kind: seedIsLinked, node: n, end: &end{remote: seed}}, nil)
-	} else {
-		n.dial(seed, true)
-	}
+func (n *node) DialSeed(index int) { n.dial(n.seeds[index], index) }
+
+func (n *node) Soon(do func(now time.Duration)) {
+	n.soon = append(n.soon, do)
+	n.engine.after(0, event{kind: doSoon, node: n}, nil)
 }
 
-func (n *node) Event(e overlay.Event) {
+func (n *node) doSoon() {
+	do := n.soon[0]
+	n.soon = slices.Delete(n.soon, 0, 1)
+	do(n.now())
+}
+
+func (n *node) hear(e protocol.Event) {
 	if n.player != nil {
 		n.player.Hear(n.engine.now(), e)
 	}
@@ -109,18 +115,18 @@ func (n *node) Event(e overlay.Event) {
 
 func (n *node) ID() wire.ID { return n.id }
 
-func (n *node) Ready() bool { return n.overlay.Ready() }
+func (n *node) Ready() bool { return n.driver.Ready() }
 
 func (n *node) Look(at time.Duration, view *score.View) {
-	view.Pos, view.Activity = n.overlay.Motion(at+n.skew).Pos, n.player.Activity()
-	for p := range n.overlay.Neighbors(at + n.skew) {
+	view.Pos, view.Activity = n.driver.Motion(at+n.skew).Pos, n.player.Activity()
+	for p := range n.driver.Neighbors(at + n.skew) {
 		view.Neighbors = append(view.Neighbors, score.Belief{ID: p.ID, Pos: p.Motion.Pos, Roles: p.Roles})
 	}
 }
 
 func (n *node) Counters() experiment.Counters {
-	if n.overlay != nil {
-		n.last = n.overlay.Stats()
+	if n.driver != nil {
+		n.last = n.driver.Stats()
 	}
 	return experiment.NewCounters(n.sentBytes, n.sentPackets, &n.last)
 }
@@ -142,13 +148,14 @@ func (n *node) Teleport(to geom.Point) { n.player.Teleport(n.engine.now(), to) }
 
 func (n *node) Stop(gracefully bool) {
 	if gracefully {
-		n.overlay.Leave(n.now())
+		n.driver.Leave(n.now())
+	} else {
+		n.driver.Stop()
 	}
-	n.last = n.overlay.Stats()
+	n.last = n.driver.Stats()
 	n.lastJournal = n.TakeJournal()
 	n.player = nil
-	n.seeds = nil
-	if !gracefully || n.overlay.Gone() {
-		n.overlay = nil
+	if n.driver.Stopped() {
+		n.driver = nil
 	}
 }

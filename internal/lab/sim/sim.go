@@ -1,5 +1,5 @@
-// Package sim runs the real overlay, wire format and players in deterministic virtual time, over a model
-// of QUIC that charges its headers, acknowledgements and handshakes in bytes and in delay.
+// Package sim runs a real overlay, with its wire format and players, in deterministic virtual time, over a
+// model of QUIC that charges its headers, acknowledgements and handshakes in bytes and in delay.
 package sim
 
 import (
@@ -36,11 +36,11 @@ func (e *engine) Close() {}
 
 func (e *engine) handle(ev *event, msg []byte) {
 	n := ev.node
-	if n.overlay == nil {
+	if n.driver == nil {
 		return
 	}
 	switch ev.kind {
-	case stepOverlay:
+	case stepDriver:
 		n.step()
 	case advancePlayer:
 		n.advancePlayer()
@@ -58,7 +58,9 @@ func (e *engine) handle(ev *event, msg []byte) {
 		ev.end.establish()
 	case dialFails:
 		ev.end.failDial()
-	case seedIsLinked:
-		n.overlay.SeedReached(n.now(), ev.end.Peer())
+	case linkDown:
+		ev.end.conn.Down(n.now())
+	case doSoon:
+		n.doSoon()
 	}
 }

@@ -11,7 +11,7 @@ const (
 type eventKind uint8
 
 const (
-	stepOverlay eventKind = iota
+	stepDriver eventKind = iota
 	advancePlayer
 	datagramArrives
 	streamArrives
@@ -22,7 +22,8 @@ const (
 	initialArrives
 	handshakeArrives
 	dialFails
-	seedIsLinked
+	linkDown
+	doSoon
 )
 
 // event happens to a node or to one end of a link.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"time"
 
+	"go.uber.org/zap"
+
 	"github.com/quon/quon/geom"
 	"github.com/quon/quon/internal/bot"
 	"github.com/quon/quon/internal/lab/experiment"
@@ -26,7 +28,7 @@ func (e *engine) Start(given experiment.NodeConfig) (experiment.Node, error) {
 	host := given.Host // a closure over all that is given would keep its seeds, and theirs, long after they stop
 	config := node.Config{
 		Listen: "127.0.0.1:0", Position: new(given.Player.Motion(e.Now()).Pos),
-		Protocol: e.Overlay.Protocol, World: e.Overlay.World, AoI: e.Overlay.AoI,
+		Factory: e.Factory, World: e.Overlay.World, AoI: e.Overlay.AoI,
 		MaxNeighbors: e.Overlay.MaxNeighbors, UploadBudget: e.Overlay.UploadBudget,
 		WrapConn: e.Emulator.Wrap(host), OnLatency: func(hop node.Hop) { e.record(host, hop) },
 	}
@@ -37,7 +39,7 @@ func (e *engine) Start(given experiment.NodeConfig) (experiment.Node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start node %d (each needs a socket; see quon doctor): %w", host, err)
 	}
-	m := &botNode{Node: n, engine: e, host: host, bot: bot.Start(n, given.Player, e.Now)}
+	m := &botNode{Node: n, engine: e, host: host, bot: bot.Start(n, given.Player, e.Now, zap.NewNop())}
 	m.journal = m.bot.Follow()
 	m.journal()
 	e.Add(n.ID(), m)

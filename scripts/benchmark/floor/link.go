@@ -4,7 +4,7 @@ import (
 	"net"
 	"time"
 
-	"github.com/quon/quon/node/overlay"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -23,11 +23,11 @@ type linkKey struct {
 	dialed bool
 }
 
-// link is an overlay.Link. The node's mutex guards it.
+// link is a protocol.Link. The node's mutex guards it.
 type link struct {
 	linkKey
 	node, remote *node
-	conn         *overlay.Conn
+	conn         protocol.End
 	delay        time.Duration
 	used         bool
 }
@@ -40,7 +40,7 @@ func (n *node) dial(now time.Duration, remote *node) {
 func (n *node) open(now time.Duration, key linkKey, remote *node) *link {
 	l := &link{linkKey: key, node: n, remote: remote, delay: n.engine.Conditions.Latency().OneWay(remote.host, n.host)}
 	n.links[key] = l
-	l.conn = n.overlay.LinkUp(now, l)
+	l.conn = n.driver.LinkUp(now, l)
 	return l
 }
 
@@ -69,8 +69,8 @@ func (n *node) receive(now time.Duration, port int, header byte, msg []byte) {
 	}
 	if len(msg) == 0 {
 		delete(n.links, key)
-		n.overlay.LinkDown(now, l.conn)
-	} else if hop, ok := n.overlay.Receive(now, l.conn, msg, header&isReliable != 0); ok {
+		l.conn.Down(now)
+	} else if hop, ok := l.conn.Receive(now, msg, header&isReliable != 0); ok {
 		n.engine.Hops.Record(hop.Apparent, l.delay)
 	}
 }
@@ -108,5 +108,6 @@ func (l *link) Close() {
 	if l.node.links[l.linkKey] == l {
 		delete(l.node.links, l.linkKey)
 		l.Send(nil, true)
+		l.node.Soon(l.conn.Down)
 	}
 }

@@ -11,10 +11,12 @@ import (
 	"github.com/quon/quon/geom"
 	"github.com/quon/quon/internal/lab/experiment"
 	"github.com/quon/quon/internal/score"
-	"github.com/quon/quon/node/overlay"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/scripts/benchmark/stage"
 )
+
+// forgetAfter is the silence after which a player is no longer shown: as long as QuON allows.
+const forgetAfter = 4400 * time.Millisecond
 
 // Metres beyond the AoI. The first covers the round trip of a subscription; the second keeps a jostled player from
 // subscribing over and over.
@@ -163,7 +165,7 @@ func (p *player) Look(at time.Duration, view *score.View) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for other, u := range p.heard {
-		if at-u.sent > overlay.FailureTimeout {
+		if at-u.sent > forgetAfter {
 			delete(p.heard, other)
 		} else {
 			view.Neighbors = append(view.Neighbors, score.Belief{ID: other.id, Pos: u.positionAt(at, p.engine.Overlay.World), Roles: wire.RoleAoI})
