@@ -28,6 +28,7 @@ linters:
             - fmt
             - iter
             - maps
+            - reflect
             - math
             - slices
             - strings

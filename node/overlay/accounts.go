@@ -7,15 +7,28 @@ import (
 	"github.com/quon/quon/node/wire"
 )
 
-const (
-	// Each peer may introduce a burst of players, then so many a second, and cause as many dials.
-	// A player that answers is not counted, so only false reports run out.
-	introductionBurst = 96
-	introductionRate  = 2
-	// Each peer may pass on a burst of seeks, then so many a second.
-	seekBurst = 256
-	seekRate  = 32
-)
+// allowance is a token bucket that starts full.
+type allowance struct {
+	spent float64
+	at    time.Duration
+}
+
+// take spends one token of a bucket that holds burst and refills at rate a second.
+func (a *allowance) take(now time.Duration, rate, burst float64) bool {
+	a.spent = max(a.spent-seconds(now-a.at)*rate, 0)
+	a.at = now
+	if a.spent+1 > burst {
+		return false
+	}
+	a.spent++
+	return true
+}
+
+func (a *allowance) refund() { a.spent-- }
+
+func (a *allowance) isFull(now time.Duration, rate float64) bool {
+	return a.spent <= seconds(now-a.at)*rate
+}
 
 // account is what one peer's reports have cost this player lately.
 type account struct {
@@ -30,37 +43,29 @@ func (a *account) isSettled(now time.Duration) bool {
 		a.dials.isFull(now, introductionRate) && a.seeks.isFull(now, seekRate)
 }
 
-func (a *allowance) isFull(now time.Duration, rate float64) bool {
-	return a.spent <= seconds(now-a.at)*rate
-}
-
-func (a *allowance) refund() { a.spent-- }
-
 // accounts belong to identities and outlast links, so a peer gains nothing by linking again.
 // The zero ID pays for saved contacts.
 type accounts struct {
+	*env
 	byKey   map[uint64]*account
 	sweptAt time.Duration
 }
 
 // of returns a peer's account, which must not be kept.
-func (as *accounts) of(id wire.ID, now time.Duration) *account {
+func (as *accounts) of(id wire.ID) *account {
 	if a := as.byKey[id.Key()]; a != nil {
 		return a
 	}
-	if as.byKey == nil {
-		as.byKey = map[uint64]*account{}
-	}
-	if now-as.sweptAt >= hintLifetime {
-		as.sweptAt = now
-		maps.DeleteFunc(as.byKey, func(_ uint64, a *account) bool { return a.isSettled(now) })
+	if as.now-as.sweptAt >= as.HintLifetime {
+		as.sweptAt = as.now
+		maps.DeleteFunc(as.byKey, func(_ uint64, a *account) bool { return a.isSettled(as.now) })
 	}
 	a := new(account)
 	as.byKey[id.Key()] = a
 	return a
 }
 
-func (as *accounts) doubts(id wire.ID, now time.Duration) bool {
+func (as *accounts) doubts(id wire.ID) bool {
 	a := as.byKey[id.Key()]
-	return a != nil && now < a.doubtedTo
+	return a != nil && as.now < a.doubtedTo
 }

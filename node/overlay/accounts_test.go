@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -35,20 +36,20 @@ func TestOnePeersFalseReportsCauseNoMoreDialsThanItsAllowance(t *testing.T) {
 		away time.Duration
 	}{
 		"on one link":     {},
-		"linking anew":    {end: func(liar, victim *player) { liar.closeSession(liar.peers[victim.id()]) }},
+		"linking anew":    {end: func(liar, victim *player) { liar.sessions.end(liar.table.peers[victim.id()], protocol.Unused) }},
 		"saying goodbye":  {end: sayGoodbye},
-		"until forgotten": {end: sayGoodbye, away: hintLifetime + time.Second},
+		"until forgotten": {end: sayGoodbye, away: defaults.HintLifetime + time.Second},
 	}
 	for name, report := range reports {
 		for how, visit := range visits {
 			t.Run(name+" "+how, func(t *testing.T) {
 				m := newMesh(t, Adaptive)
 				victim, liar := m.add(100, 100), m.add(110, 100)
-				liar.config.Joins = false // so that it comes back only when the test says
+				liar.env.config.Joins = false // so that it comes back only when the test says
 				for m.now < time.Minute {
 					for range 40 {
 						for i := 0; i < 4 && liar.Linked(victim.id()); i++ {
-							liar.forge(victim, report(m, victim.here(), geom.Point{X: 500 + 400*m.rng.Float64(), Y: 800}))
+							liar.forge(victim, report(m, victim.avatar.here(), geom.Point{X: 500 + 400*m.rng.Float64(), Y: 800}))
 						}
 						m.run(50 * time.Millisecond)
 					}
@@ -77,19 +78,19 @@ func TestOnePeersFalseReportsCauseNoMoreDialsThanItsAllowance(t *testing.T) {
 
 func sayGoodbye(from, to *player) {
 	from.forge(to, wire.Message{Parts: wire.HasBye, Bye: wire.ByeLeaving})
-	from.closeSession(from.peers[to.id()])
+	from.sessions.end(from.table.peers[to.id()], protocol.Unused)
 }
 
 func TestAPeerThatHasSpentItsAllowanceHoldsUpNobodyElses(t *testing.T) {
 	m := newMesh(t, Adaptive)
 	victim, liar, honest := m.add(100, 100), m.add(110, 100), m.add(100, 110)
 	for range 2 * introductionBurst {
-		liar.forge(victim, wire.Message{Parts: wire.HasSeek, Seek: wire.Seek{Nonce: m.rng.Uint32(), Origin: m.invent(victim.here())}})
+		liar.forge(victim, wire.Message{Parts: wire.HasSeek, Seek: wire.Seek{Nonce: m.rng.Uint32(), Origin: m.invent(victim.avatar.here())}})
 	}
 	m.run(2 * oneWay)
 	before := len(victim.dialled)
 	for range 10 {
-		honest.forge(victim, wire.Message{Parts: wire.HasSeek, Seek: wire.Seek{Nonce: m.rng.Uint32(), Origin: m.invent(victim.here())}})
+		honest.forge(victim, wire.Message{Parts: wire.HasSeek, Seek: wire.Seek{Nonce: m.rng.Uint32(), Origin: m.invent(victim.avatar.here())}})
 	}
 	m.run(2 * oneWay)
 	if dials := len(victim.dialled) - before; before < introductionBurst || dials != 10 {
@@ -100,7 +101,7 @@ func TestAPeerThatHasSpentItsAllowanceHoldsUpNobodyElses(t *testing.T) {
 func TestDialsThatAreAnsweredCostNothing(t *testing.T) {
 	m := newMesh(t, Adaptive)
 	for range 2 * introductionBurst {
-		m.start(Config{Position: &geom.Point{X: 500 + m.rng.Float64(), Y: 500}})
+		m.start(protocol.Config{Position: &geom.Point{X: 500 + m.rng.Float64(), Y: 500}})
 	}
 	m.run(6 * time.Second)
 	late := m.add(510, 500)
@@ -111,12 +112,13 @@ func TestDialsThatAreAnsweredCostNothing(t *testing.T) {
 }
 
 func TestOnlyAccountsInDebtAreKept(t *testing.T) {
-	var all accounts
+	all := accounts{env: &env{Params: &defaults}, byKey: map[uint64]*account{}}
 	debtor := wire.ID{255, 255, 255}
 	for i := range 1000 {
 		now := time.Duration(i) * time.Second
-		all.of(wire.ID{byte(i), byte(i >> 8)}, now).dials.take(now, introductionRate, introductionBurst)
-		for all.of(debtor, now).dials.take(now, introductionRate, introductionBurst) {
+		all.now = now
+		all.of(wire.ID{byte(i), byte(i >> 8)}).dials.take(now, introductionRate, introductionBurst)
+		for all.of(debtor).dials.take(now, introductionRate, introductionBurst) {
 		}
 	}
 	if spent := all.byKey[debtor.Key()].dials.spent; len(all.byKey) > 20 || spent < introductionBurst-1 {

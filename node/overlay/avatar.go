@@ -4,94 +4,55 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
-	"github.com/quon/quon/node/wire"
-)
-
-const (
-	// courseSmoothing is the time over which small swerves are averaged out of the velocity that others
-	// predict with: a player that jostles in a group holds its course far better than its heading.
-	courseSmoothing = 1500 * time.Millisecond
-	// sharpTurn is the change of velocity, as a share of speed, that sets a new course at once.
-	sharpTurn = 0.4
 )
 
 // avatar is the player's own movement.
 type avatar struct {
-	motion geom.Motion
-	at     time.Duration
-	// course is the velocity that others are told; age is how long it has been averaged.
-	course geom.Point
-	age    time.Duration
-	placed bool
+	*env
+	// motion held at the time at, if hasPosition.
+	motion      geom.Motion
+	at          time.Duration
+	hasPosition bool
 	// moved is the last time that the player was anywhere else.
 	moved time.Duration
+	// course is the velocity that others are told, which the updates choose. courseAge is how long it has been averaged.
+	course    geom.Point
+	courseAge time.Duration
 }
 
-// Move sets the player's position and velocity. A jump of more than half the AoI radius is a teleport.
-func (o *Overlay) Move(now time.Duration, m geom.Motion) error {
-	if err := checkMotion(m, o.world); err != nil {
-		return err
-	}
-	o.now = now
-	a := &o.self
-	jump, elapsed := m.Pos.Dist(o.here()), now-a.at
-	turned := m.Vel.Dist2(a.course) > sharpTurn*sharpTurn*m.Vel.Dot(m.Vel)
-	if turned {
-		a.course, a.age = m.Vel, 0
-		o.timing.turned = o.predicts
-	} else if elapsed > 0 {
-		a.age = min(a.age+elapsed, courseSmoothing)
-		a.course = a.course.Add(m.Vel.Sub(a.course).Scale(float64(elapsed) / float64(a.age+elapsed)))
-	}
-	if m.Pos != a.motion.Pos {
-		a.moved = now
-	}
-	a.motion, a.at, a.placed = m, now, true
-	if o.world == 0 {
-		return nil
-	}
-	teleported := jump > o.aoi/2
-	if teleported {
-		o.classify()
-		o.startSeeking()
-	}
-	if o.predicts && (turned || teleported) {
-		o.sendCorrections()
-		o.reviewHints()
-	}
-	return nil
-}
-
-// Motion returns the player's own position and velocity at a time.
-func (o *Overlay) Motion(at time.Duration) geom.Motion {
-	m := o.self.motion.After(at - o.self.at)
-	if o.world > 0 {
-		m.Pos = m.Pos.Clamp(o.world)
+func (a *avatar) motionAt(at time.Duration) geom.Motion {
+	m := a.motion.After(at - a.at)
+	if a.world > 0 {
+		m.Pos = m.Pos.Clamp(a.world)
 	}
 	return m
 }
 
-func (o *Overlay) here() geom.Point { return o.Motion(o.now).Pos }
+func (a *avatar) here() geom.Point { return a.motionAt(a.now).Pos }
 
 // heading is the player's motion as others should predict it.
-func (o *Overlay) heading() geom.Motion {
-	if !o.predicts {
-		return geom.Motion{Pos: o.here()}
+func (a *avatar) heading() geom.Motion { return geom.Motion{Pos: a.here(), Vel: a.course} }
+
+func (a *avatar) move(m geom.Motion) {
+	if m.Pos != a.motion.Pos {
+		a.moved = a.now
 	}
-	return geom.Motion{Pos: o.here(), Vel: o.self.course}
+	a.motion = m
+	a.at = a.now
+	a.hasPosition = true
 }
 
-func (o *Overlay) state() wire.State { return wire.State{Motion: o.heading(), Reach: o.crowd.reach} }
+// standAt starts afresh, at rest.
+func (a *avatar) standAt(pos geom.Point) {
+	*a = avatar{env: a.env, motion: geom.Motion{Pos: pos}, at: a.now, hasPosition: true}
+}
 
-// stopAtWalls halts a player that was given a velocity and then left alone.
-func (o *Overlay) stopAtWalls() {
-	a := &o.self
-	if o.world == 0 || o.now-a.at < 2*StepInterval {
-		return
+// isCoasting reports whether the application has left the player to go on at its last velocity.
+func (a *avatar) isCoasting() bool { return a.world > 0 && a.now-a.at >= 2*a.UpdateInterval }
+
+func (a *avatar) stopAtWalls() {
+	if !a.motion.After(a.now - a.at).Pos.Inside(a.world) {
+		a.motion = geom.Motion{Pos: a.here()}
+		a.at = a.now
 	}
-	m := o.Motion(o.now)
-	if !a.motion.After(o.now - a.at).Pos.Inside(o.world) {
-		a.motion, a.at = geom.Motion{Pos: m.Pos}, o.now
-	}
-	a.course = a.motion.Vel
 }

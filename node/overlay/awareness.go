@@ -2,11 +2,13 @@ package overlay
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/quon/quon/node/wire"
 )
 
+// These two define the estimate, and change nothing that the player does.
 const (
 	// estimateWindow is the time over which the estimate forgets.
 	estimateWindow = time.Minute
@@ -17,64 +19,69 @@ const (
 // awareness estimates the share of time that the player misses nobody. It sees only players that it meets
 // in the end or hears of, so it cannot notice an island.
 type awareness struct {
+	*env
+	table  *table
+	avatar *avatar
+	join   *join
+	crowd  *crowd
+
 	// unawareTo is the end of the last stretch counted, so that overlapping ones count once.
 	unawareTo time.Duration
 	// unaware and elapsed are seconds, fading with estimateWindow.
 	unaware, elapsed float64
 }
 
-// noteLateArrival counts the time that a new neighbour has already been inside the AoI.
-func (o *Overlay) noteLateArrival(p *peer) {
-	if p.dist > o.aoi || p.flags&wire.Arriving != 0 {
+// noteArrival counts the time that a new neighbour has already been inside the AoI.
+func (a *awareness) noteArrival(p *peer) {
+	if p.dist > a.aoi || p.flags&wire.Arriving != 0 {
 		return
 	}
-	self := o.heading()
-	gap, closing := p.pos.Sub(self.Pos), p.motion.Vel.Sub(self.Vel)
+	self := a.avatar.heading()
+	gap := p.pos.Sub(self.Pos)
+	closing := p.motion.Vel.Sub(self.Vel)
 	late := maxLateness
 	if speed2 := closing.Dot(closing); speed2 > 0 {
 		along := gap.Dot(closing)
-		inside := (along + math.Sqrt(max(along*along+speed2*(o.aoi*o.aoi-gap.Dot(gap)), 0))) / speed2
+		inside := (along + math.Sqrt(max(along*along+speed2*(a.aoi*a.aoi-gap.Dot(gap)), 0))) / speed2
 		late = duration(min(inside, seconds(maxLateness)))
 	}
-	o.countUnaware(o.now - late)
+	a.countUnaware(a.now - late)
 }
 
-func (o *Overlay) countUnaware(from time.Duration) {
-	a := &o.awareness
-	if o.join.ready {
-		missed := o.now - max(from, a.unawareTo)
+func (a *awareness) countUnaware(from time.Duration) {
+	if a.join.ready {
+		missed := a.now - max(from, a.unawareTo)
 		a.unaware += seconds(missed)
-		o.stats.UnawareTime += missed
+		a.stats.UnawareTime += missed
 	}
-	a.unawareTo = o.now
+	a.unawareTo = a.now
 }
 
-func (o *Overlay) estimateAwareness() {
-	a, step := &o.awareness, o.now-o.stepped
-	if !o.canEstimate() {
-		a.unawareTo = o.now
+func (a *awareness) step() {
+	if !a.canEstimate() {
+		a.unawareTo = a.now
 		return
 	}
+	step := a.now - a.stepped
 	fade := max(1-float64(step)/float64(estimateWindow), 0)
-	a.unaware, a.elapsed = a.unaware*fade, a.elapsed*fade+seconds(step)
-	o.stats.ReadyTime += step
-	missing := o.effectiveAoI() < o.radius(wire.Unlimited-1)
-	here := o.here()
-	for _, p := range o.hints {
-		// Vouched for by others, and yet out of this player's reach.
-		missing = missing || (p.failures > 0 && p.located && !p.departed && p.motionAt(o.now).Pos.Dist(here) <= o.aoi)
+	a.unaware *= fade
+	a.elapsed = a.elapsed*fade + seconds(step)
+	a.stats.ReadyTime += step
+	if a.crowd.effectiveAoI() < a.crowd.metres(wire.Unlimited-1) || slices.ContainsFunc(a.table.hints, a.isOutOfReach) {
+		a.countUnaware(a.stepped)
 	}
-	if missing {
-		o.countUnaware(o.stepped)
-	}
+}
+
+// isOutOfReach reports whether others vouch for a player in the AoI that this one has dialled in vain.
+func (a *awareness) isOutOfReach(p *peer) bool {
+	return p.failures > 0 && p.hasPosition && !p.departed && p.motionAt(a.now).Pos.Dist(a.avatar.here()) <= a.aoi
 }
 
 // canEstimate needs a neighbour, because only neighbours can show that somebody was missed.
-func (o *Overlay) canEstimate() bool { return o.join.ready && o.hasNeighbor() }
+func (a *awareness) canEstimate() bool { return a.join.ready && a.table.hasNeighbor() }
 
-func (o *Overlay) awarenessEstimate() (share float64, known bool) {
-	a := &o.awareness
-	if !o.canEstimate() || a.elapsed == 0 {
+func (a *awareness) estimate() (share float64, known bool) {
+	if !a.canEstimate() || a.elapsed == 0 {
 		return 0, false
 	}
 	return max(1-a.unaware/a.elapsed, 0), true

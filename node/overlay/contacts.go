@@ -9,20 +9,6 @@ import (
 	"github.com/quon/quon/node/wire"
 )
 
-const (
-	// maxContacts decides how large a crash the mesh outlives: a survivor is cut off if all of its contacts are dead
-	// and no other survivor knows it. After 95% have crashed, a full cache is all dead for one survivor in 700.
-	maxContacts = 128
-	// listedContacts is the most that are sent, saved or shown at once.
-	listedContacts = 48
-	// gossipEvery is how often one contact rides along to some neighbour.
-	gossipEvery = 5 * time.Second
-	// sharedContacts is how many a first hop gives a seeker.
-	sharedContacts = 8
-	// welcomeContacts is about how many a joiner gets from all its new neighbours together. Many are the same.
-	welcomeContacts = 256
-)
-
 // contact is a player somewhere in the world.
 type contact struct {
 	// motion held at the time heard.
@@ -41,14 +27,31 @@ func (c *contact) set(e wire.Entry, source wire.ID, at time.Duration) {
 	*c = contact{motion: e.Motion.After(-e.Age), heard: at - e.Age, id: e.ID, addr: append(c.addr[:0], e.Addr...), source: source}
 }
 
-// contacts is the paper's position cache: a bounded sample of the mesh, for shortcuts and for finding islands.
-type contacts struct {
-	all        []contact
-	nextGossip time.Duration
+// peer returns a peer that can be dialled at the contact's address.
+func (c *contact) peer(t *table) *peer {
+	p := t.peerFor(c.id)
+	if len(p.addr) == 0 {
+		p.setAddr(c.addr, c.source)
+	}
+	return p
 }
 
-func (cs *contacts) add(o *Overlay, e wire.Entry, source wire.ID, at time.Duration) {
-	if e.ID == o.config.ID || len(e.Addr) == 0 {
+// contacts is the paper's position cache: a bounded sample of the mesh, for shortcuts and for finding islands.
+type contacts struct {
+	*env
+	table   *table
+	avatar  *avatar
+	updates updates
+	budget  *budget
+
+	all        []contact
+	nextGossip time.Duration
+	shared     entryList
+}
+
+// add takes an entry that was true at a time.
+func (cs *contacts) add(e wire.Entry, source wire.ID, at time.Duration) {
+	if e.ID == cs.config.ID || len(e.Addr) == 0 {
 		return
 	}
 	for i := range cs.all {
@@ -61,37 +64,35 @@ func (cs *contacts) add(o *Overlay, e wire.Entry, source wire.ID, at time.Durati
 			return
 		}
 	}
-	if len(cs.all) < maxContacts {
+	cs.makeRoom().set(e, source, at)
+}
+
+// makeRoom gives up, of two at random, the one nearer home or longer silent: neighbours are known anyway.
+func (cs *contacts) makeRoom() *contact {
+	if len(cs.all) < cs.CacheSize {
 		cs.all = append(cs.all, contact{})
-		cs.all[len(cs.all)-1].set(e, source, at)
-		return
+		return &cs.all[len(cs.all)-1]
 	}
-	// Of two at random, the one nearer home or longer silent goes: neighbours are known anyway.
-	a, b := &cs.all[o.rng.IntN(maxContacts)], &cs.all[o.rng.IntN(maxContacts)]
-	if o.worth(b) < o.worth(a) {
-		a = b
+	a := &cs.all[cs.rng.IntN(cs.CacheSize)]
+	b := &cs.all[cs.rng.IntN(cs.CacheSize)]
+	if cs.worth(b) < cs.worth(a) {
+		return b
 	}
-	a.set(e, source, at)
+	return a
 }
 
-func (o *Overlay) worth(c *contact) float64 {
-	pos, doubt := o.locate(c)
-	return pos.Dist(o.here()) - doubt
+func (cs *contacts) worth(c *contact) float64 {
+	pos, doubt := cs.updates.locate(c.motion, cs.now-c.heard)
+	return pos.Dist(cs.avatar.here()) - doubt
 }
 
-// locate predicts where a contact is, and how far off that may be. A course is taken to last about as
-// long as crossing half the world.
-func (o *Overlay) locate(c *contact) (pos geom.Point, doubt float64) {
-	age := o.now - c.heard
-	travel := seconds(age) * max(c.motion.Vel.Len(), o.aoi/50)
-	if !o.predicts {
-		return c.motion.Pos, seconds(age) * o.timing.pace(o.aoi)
+func (cs *contacts) remember(p *peer) { cs.add(p.entry(cs.now), p.id, cs.now) }
+
+// rememberHint keeps an expired hint only where there is room, since its player is nearby and so no shortcut.
+func (cs *contacts) rememberHint(p *peer) {
+	if p.hasPosition && !p.departed && len(cs.all) < cs.CacheSize {
+		cs.add(p.entry(cs.now), p.source, cs.now)
 	}
-	return c.motion.After(age).Pos.Clamp(o.world), travel * min(2*travel/o.world, 1)
-}
-
-func (cs *contacts) forget(id wire.ID) {
-	cs.all = slices.DeleteFunc(cs.all, func(c contact) bool { return c.id == id })
 }
 
 func (cs *contacts) markUntested() {
@@ -104,28 +105,23 @@ func (cs *contacts) isUntested(id wire.ID) bool {
 	return slices.ContainsFunc(cs.all, func(c contact) bool { return c.untested && c.id == id })
 }
 
+func (cs *contacts) forget(id wire.ID) {
+	cs.all = slices.DeleteFunc(cs.all, func(c contact) bool { return c.id == id })
+}
+
 // isFree reports whether a contact is neither linked nor already being tried.
-func (o *Overlay) isFree(c *contact) bool {
-	p := o.peers[c.id]
-	return p == nil || (p.conn == nil && !p.dialing && !p.departed)
+func (cs *contacts) isFree(c *contact) bool {
+	p := cs.table.peers[c.id]
+	return p == nil || (p.state == hinted && !p.departed)
 }
 
-// seekThroughContact starts a Seek at a contact that is not a neighbour, if there is one.
-func (o *Overlay) seekThroughContact(goal wire.Goal) bool {
-	c := o.pickContact()
-	if c != nil {
-		o.seekThrough(o.peerAt(c), goal)
-	}
-	return c != nil
-}
-
-// pickContact chooses at random, but an untested one first: those learned since a mass failure are mostly of
-// this player's own island.
-func (o *Overlay) pickContact() (picked *contact) {
-	all := o.contacts.all
-	for i, first := 0, o.rng.IntN(maxContacts); i < len(all); i++ {
-		switch c := &all[(first+i)%len(all)]; {
-		case !o.isFree(c):
+// pick returns a free contact at random, or nil. An untested one comes first: those learned since a mass failure are
+// mostly of this player's own island.
+func (cs *contacts) pick() (picked *contact) {
+	first := cs.rng.IntN(cs.CacheSize)
+	for i := range cs.all {
+		switch c := &cs.all[(first+i)%len(cs.all)]; {
+		case !cs.isFree(c):
 		case c.untested:
 			return c
 		case picked == nil:
@@ -135,74 +131,66 @@ func (o *Overlay) pickContact() (picked *contact) {
 	return picked
 }
 
-// peerAt returns a peer that can be dialled at a contact's address.
-func (o *Overlay) peerAt(c *contact) *peer {
-	p := o.peerFor(c.id)
-	if len(p.addr) == 0 {
-		p.setAddr(c.addr, c.source)
+// nearest returns the free contact nearest to target that a route may try, if one is surely within limit of it.
+func (cs *contacts) nearest(r *route, target geom.Point, limit float64) (best *contact) {
+	for i := 0; limit > 0 && i < len(cs.all); i++ {
+		c := &cs.all[i]
+		pos, doubt := cs.updates.locate(c.motion, cs.now-c.heard)
+		if d := pos.Dist(target) + doubt; d < limit && r.mayTry(c.id) && cs.isFree(c) {
+			best = c
+			limit = d
+		}
 	}
-	return p
+	return best
 }
 
-func (o *Overlay) rememberPeer(p *peer) { o.contacts.add(o, o.entryOf(p), p.id, o.now) }
-
-// rememberHint keeps an expired hint only where there is room, since its player is nearby and so no shortcut.
-func (o *Overlay) rememberHint(p *peer) {
-	if p.located && !p.departed && len(o.contacts.all) < maxContacts {
-		o.contacts.add(o, o.entryOf(p), p.source, o.now)
-	}
-}
-
-func (o *Overlay) receiveContacts(from *peer, entries []wire.Entry, latency time.Duration) {
-	for _, e := range entries[:min(len(entries), listedContacts)] {
-		if p := o.peers[e.ID]; o.inWorld(e.Motion.Pos) && (p == nil || !p.departed) {
-			o.contacts.add(o, e, from.id, o.now-latency)
+func (cs *contacts) receive(from *peer, entries []wire.Entry, latency time.Duration) {
+	for _, e := range entries[:min(len(entries), maxListed)] {
+		if p := cs.table.peers[e.ID]; cs.inWorld(e.Motion.Pos) && (p == nil || !p.departed) {
+			cs.add(e, from.id, cs.now-latency)
 		}
 	}
 }
 
-func (o *Overlay) addGossip(p *peer, room int) {
+// addGossip puts one contact on a message for p, if it is time to, or many on the first to a joiner.
+func (cs *contacts) addGossip(p *peer, m *wire.Message, room int) {
 	fit := room / (entryRoom + wire.MaxAddr)
 	switch {
-	case fit <= 0 || o.out.Has(wire.HasContacts):
-	case o.out.Has(wire.HasHello) && p.flags&(wire.Arriving|wire.Seeking) == wire.Arriving && o.crowd.affords(1):
+	case fit <= 0 || m.Has(wire.HasContacts):
+	case m.Has(wire.HasHello) && p.flags&(wire.Arriving|wire.Seeking) == wire.Arriving && cs.budget.affords(1):
 		// Gossip would take many minutes to fill a joiner's cache. It has about as many neighbours as this player.
-		o.addContacts(p, min(welcomeContacts/len(o.linked), listedContacts, fit))
-	case o.now >= o.contacts.nextGossip:
-		o.contacts.nextGossip = o.now + o.about(gossipEvery)
-		o.addContacts(p, 1)
+		cs.share(p, m, min(cs.WelcomeContacts/len(cs.table.linked), maxListed, fit))
+	case cs.now >= cs.nextGossip:
+		cs.nextGossip = cs.now + cs.about(cs.GossipEvery)
+		cs.share(p, m, 1)
 	}
 }
 
-func (o *Overlay) shareContacts(p *peer) { o.addContacts(p, sharedContacts) }
-
-func (o *Overlay) addContacts(p *peer, n int) {
-	all := o.contacts.all
-	for i, first := 0, o.rng.IntN(maxContacts); i < min(n, len(all)); i++ {
-		c := &all[(first+i)%len(all)]
-		state := wire.State{Motion: c.motion.After(o.now - c.heard), Reach: wire.Unlimited}
-		if e := o.entryFor(p, wire.Entry{ID: c.id, State: state, Age: o.now - c.heard, Addr: c.addr}); len(e.Addr) > 0 && c.id != p.id {
-			o.out.Parts |= wire.HasContacts
-			o.out.Contacts = append(o.out.Contacts, e)
+// share puts up to count contacts on a message for p.
+func (cs *contacts) share(p *peer, m *wire.Message, count int) {
+	cs.shared.reset()
+	first := cs.rng.IntN(cs.CacheSize)
+	for i := range min(count, len(cs.all)) {
+		c := &cs.all[(first+i)%len(cs.all)]
+		state := wire.State{Motion: c.motion.After(cs.now - c.heard), Reach: wire.Unlimited}
+		e := cs.shared.describe(p, wire.Entry{ID: c.id, State: state, Age: cs.now - c.heard, Addr: c.addr}, cs.world)
+		if len(e.Addr) > 0 && c.id != p.id {
+			cs.shared.entries = append(cs.shared.entries, e)
 		}
 	}
+	if len(cs.shared.entries) > 0 {
+		m.Parts |= wire.HasContacts
+		m.Contacts = cs.shared.entries
+	}
 }
 
-// Contacts lists the remembered players that were heard of last, for a driver to save or an observer to crawl.
-func (o *Overlay) Contacts() []wire.SnapshotPeer {
-	latest := slices.Clone(o.contacts.all)
+// list returns those that were heard of last.
+func (cs *contacts) list() []wire.SnapshotPeer {
+	latest := slices.Clone(cs.all)
 	slices.SortStableFunc(latest, func(a, b contact) int { return cmp.Compare(b.heard, a.heard) })
-	list := make([]wire.SnapshotPeer, min(len(latest), listedContacts))
+	list := make([]wire.SnapshotPeer, min(len(latest), maxListed))
 	for i, c := range latest[:len(list)] {
 		list[i] = wire.SnapshotPeer{ID: c.id, Addr: slices.Clone(c.addr)}
 	}
 	return list
-}
-
-// Remember adds a saved contact, as a way back into the mesh when no join address answers.
-func (o *Overlay) Remember(id wire.ID, addr wire.Addr) {
-	o.contacts.add(o, wire.Entry{ID: id, Addr: addr, Age: wire.MaxAge}, wire.ID{}, o.now)
-	if id != o.config.ID && len(o.join.saved) < listedContacts {
-		o.join.saved = append(o.join.saved, contact{id: id, addr: slices.Clone(addr)})
-	}
 }

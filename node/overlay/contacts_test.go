@@ -14,7 +14,7 @@ func TestAHintThatExpiresBecomesAContact(t *testing.T) {
 	a, b := m.add(100, 100), m.add(110, 110)
 	far := m.invent(geom.Point{X: 900, Y: 900})
 	b.forge(a, wire.Message{Parts: wire.HasOffers, Offers: []wire.Entry{far}})
-	m.run(hintLifetime + time.Second)
+	m.run(defaults.HintLifetime + time.Second)
 	if !slices.ContainsFunc(a.Contacts(), func(c wire.SnapshotPeer) bool { return c.ID == far.ID }) {
 		t.Error("it was forgotten, though the cache has room")
 	}
@@ -24,15 +24,15 @@ func TestTheContactsListedAreThoseHeardOfLast(t *testing.T) {
 	m := newMesh(t, Adaptive)
 	p := m.add(100, 100)
 	var ids []wire.ID
-	for i := range maxContacts {
-		e := m.invent(p.here())
-		e.Age = time.Duration(maxContacts-i) * time.Second
-		p.contacts.add(p.Overlay, e, e.ID, p.clock())
+	for i := range defaults.CacheSize {
+		e := m.invent(p.avatar.here())
+		e.Age = time.Duration(defaults.CacheSize-i) * time.Second
+		p.contacts.add(e, e.ID, p.clock())
 		ids = append(ids, e.ID)
 	}
 	slices.Reverse(ids)
-	if !slices.EqualFunc(p.Contacts(), ids[:listedContacts], func(c wire.SnapshotPeer, id wire.ID) bool { return c.ID == id }) {
-		t.Errorf("%d are listed, and not the latest %d", len(p.Contacts()), listedContacts)
+	if !slices.EqualFunc(p.Contacts(), ids[:maxListed], func(c wire.SnapshotPeer, id wire.ID) bool { return c.ID == id }) {
+		t.Errorf("%d are listed, and not the latest %d", len(p.Contacts()), maxListed)
 	}
 }
 
@@ -48,7 +48,7 @@ func TestAFirstHopGivesNoContactsForAnIslandTest(t *testing.T) {
 			most = max(most, len(sent.Contacts))
 		}
 	}
-	tester.seekThrough(tester.peers[first.id()], wire.GoalIsland)
+	tester.router.seekThrough(tester.table.peers[first.id()], wire.GoalIsland)
 	m.run(time.Second)
 	if most > 1 {
 		t.Errorf("it sent %d contacts at once", most)

@@ -1,112 +1,114 @@
 package overlay
 
 import (
-	"time"
-
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
-
-// This file owns reliable delivery; docs/delivery.md is the contract. A message stays in the peer's outbox until the
-// peer's own receipt comes. Links only carry pieces, so closing or changing one loses nothing, and a session that
-// ends takes the view with it on both sides.
-
-// stallTimeout is how long a paced piece may go without a receipt. QUIC's resending can pause for over 4 s after an
-// outage of 2 s, and one step later the leave is still within 5 s.
-const stallTimeout = 4700 * time.Millisecond
 
 // maxUnpaced is the backlog up to which a small message goes at once, and its receipt waits to ride on another
 // message. The receiver stops waiting at one full piece, which leaves the rest for the round trip.
 const maxUnpaced = 4 * fullPiece
 
-// queue accepts a reliable message for p. It keeps data. The caller then calls sendPaced.
-func (o *Overlay) queue(p *peer, data []byte, flags wire.GameFlags) {
+// delivery owns reliable messages; docs/delivery.md is its contract. A message stays in the peer's outbox until the
+// peer's own receipt comes. Links only carry pieces, so closing or changing one loses nothing, and a session that
+// ends takes the view with it on both sides.
+type delivery struct {
+	*env
+	view     *view
+	liveness *liveness
+	sender   *sender
+
+	uplink uplink
+}
+
+// queue accepts a message for p. It keeps data. The caller then calls sendPaced.
+func (d *delivery) queue(p *peer, data []byte, flags wire.GameFlags) {
 	b := &p.outbox
 	first := !b.hasUnsent()
-	b.add(o.now, data, flags)
+	b.add(d.now, data, flags)
 	if first && len(data) <= wire.MaxPiece && b.backlog <= maxUnpaced && p.conn.helloReceived &&
-		o.uplink.skipsQueue(o.now, len(data)+packetCost+updateRoom) {
-		o.sendGame(p, b.take(o.now, wire.MaxPiece, false), true)
+		d.uplink.skipsQueue(len(data)+packetCost+updateRoom) {
+		d.send(p, b.take(d.now, wire.MaxPiece, false))
 		return
 	}
-	o.uplink.enqueue(p)
+	d.uplink.enqueue(p)
 }
 
 // sendPaced sends the waiting pieces that the windows have room for.
-func (o *Overlay) sendPaced() {
-	for p := o.uplink.next(); p != nil; p = o.uplink.next() {
-		o.sendGame(p, p.outbox.take(o.now, o.uplink.pieceSize(), true), true)
+func (d *delivery) sendPaced() {
+	for p := d.uplink.next(); p != nil; p = d.uplink.next() {
+		d.send(p, p.outbox.take(d.now, d.uplink.pieceSize(), true))
 	}
 }
 
 // resend repeats the pieces that have no receipt, on the link that the session has moved to.
-func (o *Overlay) resend(p *peer) {
+func (d *delivery) resend(p *peer) {
 	for i := range p.outbox.sent {
-		o.sendGame(p, p.outbox.encode(o.now, i), true)
+		d.send(p, p.outbox.encode(d.now, i))
 	}
 }
 
-func (o *Overlay) receivePiece(p *peer, g *wire.Game, latency time.Duration) {
-	message, complete, err := p.inbox.take(g)
-	if err != nil {
-		o.stats.Malformed++
-		o.dropSession(p)
-		return
-	}
-	if complete {
-		o.deliver(p, g.Flags, Event{Data: message, Reliable: true, Latency: latency + g.Waited})
-	}
-	if g.Flags.Has(wire.Paced) || p.inbox.owed >= fullPiece {
-		o.send(p, true)
+func (d *delivery) send(p *peer, piece wire.Game) {
+	d.sender.send(p, wire.Message{Parts: wire.HasGame, Game: piece}, reliably)
+}
+
+// sendReceiptIfDue follows a piece that has come.
+func (d *delivery) sendReceiptIfDue(p *peer, flags wire.GameFlags) {
+	if flags.Has(wire.Paced) || p.inbox.owed >= fullPiece {
+		d.sender.send(p, wire.Message{}, reliably)
 	}
 }
 
-// addReceipt confirms what has come from p. A goodbye repeats that, in case a datagram with it was lost.
-func (o *Overlay) addReceipt(p *peer) {
-	if b := &p.inbox; b.owed > 0 || b.asked || b.used && o.out.Has(wire.HasBye) {
-		o.out.Parts |= wire.HasReceipt
-		o.out.Receipt = b.next
-		b.owed = 0
-		b.asked = false
+// sendLastReceipt answers a goodbye, since the peer may be waiting to know what has come.
+func (d *delivery) sendLastReceipt(p *peer) {
+	if p.inbox.used {
+		p.inbox.asked = true
+		d.sender.send(p, wire.Message{}, reliably)
 	}
 }
 
-func (o *Overlay) receiveReceipt(p *peer, next uint16) {
-	inFlight := o.uplink.inFlight()
-	if paced, took := p.outbox.confirm(o.now, next); paced > 0 {
+func (d *delivery) receiveReceipt(p *peer, next uint16) {
+	b := &p.outbox
+	inFlight := d.uplink.inFlight()
+	if paced, took := b.confirm(d.now, next, d.QueueTarget); paced > 0 {
 		rtt := p.rtt
 		if p.conn.link.Relayed() {
-			rtt = p.outbox.quickest // the link knows only the way to the relay
+			rtt = b.quickest // the link knows only the way to the relay
 		}
-		o.uplink.adapt(o.now, paced, inFlight, rtt, took-p.queueing) // the way back is not this uplink
-		o.sendPaced()
+		d.uplink.adapt(paced, inFlight, rtt, took-p.queueing) // the way back is not this uplink
+		d.sendPaced()
 	}
 	// The receipt for an unpaced piece may only have been lost, so it takes a later one to show a gap.
-	if p.outbox.inFlight == 0 && p.outbox.waited(o.now) >= FailureTimeout && !o.uplink.overrun(o.now) {
-		o.fail(p)
+	if b.inFlight == 0 && b.waited(d.now) >= d.FailureTimeout && !d.uplink.isOverrun() {
+		d.liveness.fail(p, protocol.NoReceipt)
 	}
 }
 
-// stuck reports whether to give up on the pieces that are on their way to p.
-func (o *Overlay) stuck(p *peer) bool {
-	b := &p.outbox
-	return b.waited(o.now) >= muteTimeout || b.stalled && o.now-b.pacedAwaited >= stallTimeout && !o.uplink.overrun(o.now)
-}
+// isBehind reports whether what is put on p's stream now may have to wait there.
+func (d *delivery) isBehind(p *peer) bool { return p.outbox.inFlight > 0 || d.missesReceipt(p) }
 
 // missesReceipt reports whether to probe p for a receipt. The probe's acknowledgement also has QUIC resend what was
 // lost, where its own timer would by then wait for seconds.
-func (o *Overlay) missesReceipt(p *peer) bool {
+func (d *delivery) missesReceipt(p *peer) bool {
 	b := &p.outbox
-	return b.stalled || b.waited(o.now) >= suspectAfter
+	return len(b.sent) > 0 && (b.stalled || b.waited(d.now) >= d.suspectAfter())
+}
+
+// isStuck reports whether to give up on the pieces that are on their way to p.
+func (d *delivery) isStuck(p *peer) bool {
+	b := &p.outbox
+	if len(b.sent) == 0 {
+		return false
+	}
+	return b.waited(d.now) >= d.MuteTimeout || b.stalled && d.now-b.pacedAwaited >= d.StallTimeout && !d.uplink.isOverrun()
 }
 
 // abandon empties the outbox of a session that is ending, and returns how many messages had no receipt.
-func (o *Overlay) abandon(p *peer) int {
+func (d *delivery) abandon(p *peer) int {
 	all, direct := p.outbox.unconfirmed()
 	p.outbox = outbox{}
 	if direct > 0 {
-		e := o.event(Undelivered, p)
-		e.Missed = direct
-		o.driver.Event(e)
+		d.view.tell(p, protocol.Event{Kind: protocol.Undelivered, Missed: direct})
 	}
 	return all
 }

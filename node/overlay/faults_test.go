@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -16,14 +17,14 @@ func TestARestartWithTheSameKeyLeavesOneEntry(t *testing.T) {
 		a, b := m.add(10, 10), m.add(20, 20)
 		b.down = true
 		m.run(500 * time.Millisecond)
-		again := m.start(Config{ID: b.id(), Seed: 1, Position: &geom.Point{X: 30, Y: 30}})
+		again := m.start(protocol.Config{ID: b.id(), Seed: 1, Position: &geom.Point{X: 30, Y: 30}})
 		m.run(5 * time.Second)
 		if err := errors.Join(a.Send(a.clock(), b.id(), nil, true), again.Send(again.clock(), a.id(), nil, true)); err != nil {
 			t.Fatal(err)
 		}
 		m.run(time.Second)
-		if n, _ := a.neighbor(again); n.Motion.Pos != again.here() || len(a.linked) != 1 || a.story(b) != "ELEm" || again.story(a) != "Em" {
-			t.Errorf("%d entries, at %v; saw %q and %q", len(a.linked), n.Motion.Pos, a.story(b), again.story(a))
+		if n, _ := a.neighbor(again); n.Motion.Pos != again.avatar.here() || len(a.table.linked) != 1 || a.story(b) != "ELEm" || again.story(a) != "Em" {
+			t.Errorf("%d entries, at %v; saw %q and %q", len(a.table.linked), n.Motion.Pos, a.story(b), again.story(a))
 		}
 	})
 }
@@ -36,7 +37,8 @@ func TestAPeerThatIsDownThroughTenDialsIsSoonBack(t *testing.T) {
 		m.run(time.Second)
 	}
 	// It comes back as a first node would: with nobody to join, so the other has to find it.
-	first.Overlay, first.down = New(Config{ID: first.id(), Seed: 1, Position: &geom.Point{X: 10, Y: 10}}, first, first.clock()), false
+	first.down = false
+	first.boot(protocol.Config{ID: first.id(), Seed: 1, Position: &geom.Point{X: 10, Y: 10}})
 	m.run(5 * time.Second)
 	m.checkViews()
 }
@@ -104,7 +106,7 @@ func TestTwoPlayersThatDialEachOtherKeepOneLinkAndTheOrderOfMessages(t *testing.
 	for _, e := range b.events {
 		got = append(got, e.Data...)
 	}
-	ours, theirs := a.peers[b.id()].conns, b.peers[a.id()].conns
+	ours, theirs := a.table.peers[b.id()].links.all, b.table.peers[a.id()].links.all
 	if !slices.Equal(got, want) || len(ours) != 1 || len(theirs) != 1 || ours[0].link.(*pipe).far != theirs[0].link {
 		t.Errorf("got %v over %d and %d links", got, len(ours), len(theirs))
 	}
@@ -130,11 +132,11 @@ func TestPiecesOutOfTurnOrBeyondTheSizeLimitEndTheSession(t *testing.T) {
 func TestAListOfTwoHundredArrivesWhole(t *testing.T) {
 	m := newMesh(t, Adaptive)
 	for range 200 {
-		m.start(Config{Position: &geom.Point{X: 500 + m.rng.Float64(), Y: 500}})
+		m.start(protocol.Config{Position: &geom.Point{X: 500 + m.rng.Float64(), Y: 500}})
 	}
 	m.run(6 * time.Second)
 	late := m.add(510, 500)
-	if n := len(late.peers); n != 200 {
+	if n := len(late.table.peers); n != 200 {
 		t.Errorf("the answer to the join named %d players", n)
 	}
 	m.run(2 * time.Second)
@@ -148,7 +150,7 @@ func TestIdentitiesThatComeAndGoLeaveNothingBehind(t *testing.T) {
 	a := m.add(10, 10)
 	m.add(12, 12)
 	for i := range 300 {
-		p := m.start(Config{Position: &geom.Point{X: 20, Y: 20}})
+		p := m.start(protocol.Config{Position: &geom.Point{X: 20, Y: 20}})
 		m.run(500 * time.Millisecond)
 		if i%2 == 0 {
 			p.Leave(p.clock())
@@ -156,8 +158,8 @@ func TestIdentitiesThatComeAndGoLeaveNothingBehind(t *testing.T) {
 		p.down = true
 	}
 	m.run(time.Minute)
-	if len(a.linked) != 1 || len(a.peers) > 4 || len(a.routing.routes) > 2 || a.crowd.dials > 2 || len(a.healing.lost) > maxLost {
-		t.Errorf("%d links, %d entries, %d routes and %d dials are left", len(a.linked), len(a.peers), len(a.routing.routes), a.crowd.dials)
+	if len(a.table.linked) != 1 || len(a.table.peers) > 4 || len(a.router.routes) > 2 || a.table.dials > 2 || len(a.healing.lost) > defaults.LostPeers {
+		t.Errorf("%d links, %d entries, %d routes and %d dials are left", len(a.table.linked), len(a.table.peers), len(a.router.routes), a.table.dials)
 	}
 }
 
@@ -167,13 +169,13 @@ func TestHearsayCannotMoveRemoveOrInventAPlayer(t *testing.T) {
 	lies := []wire.Entry{{ID: b.id(), State: wire.State{Motion: geom.Motion{Pos: geom.Point{X: 900}}}, Addr: liar.addr}}
 	for round := range 20 {
 		for i := range 200 {
-			lies = append(lies, wire.Entry{ID: wire.ID{1, byte(round), byte(i)}, State: a.state(), Addr: wire.Addr{255, 255}})
+			lies = append(lies, wire.Entry{ID: wire.ID{1, byte(round), byte(i)}, State: a.sender.state(), Addr: wire.Addr{255, 255}})
 		}
 		liar.forge(a, wire.Message{Parts: wire.HasOffers, Offers: lies})
 		lies = lies[:1]
 		m.run(500 * time.Millisecond)
 	}
-	if n, _ := a.neighbor(b); n.Motion.Pos != b.here() || a.Stats().Neighbors != 2 || len(a.events) != 2 {
+	if n, _ := a.neighbor(b); n.Motion.Pos != b.avatar.here() || a.Stats().Neighbors != 2 || len(a.events) != 2 {
 		t.Errorf("%d neighbours and %d events; the slandered one is at %v", a.Stats().Neighbors, len(a.events), n.Motion.Pos)
 	}
 	if most := introductionBurst + 10*introductionRate + 2; len(a.dialled) > most {
@@ -186,7 +188,7 @@ func TestIslandsMergeAfterAPartitionLongerThanEveryTimeout(t *testing.T) {
 	scatter(m, 24, 250)
 	m.run(5 * time.Second)
 	m.drops = func(from, to *player, _ bool) bool { return from.addr[1]%2 != to.addr[1]%2 }
-	m.run(longRetries/12 + time.Minute)
+	m.run(defaults.LongRetries/12 + time.Minute)
 	for _, p := range m.players {
 		p.healing.lost, p.contacts.all = nil, nil
 	}
@@ -197,7 +199,7 @@ func TestIslandsMergeAfterAPartitionLongerThanEveryTimeout(t *testing.T) {
 
 func TestANeighbourLimitKeepsTheNearest(t *testing.T) {
 	m := newMesh(t, Adaptive)
-	limited := m.start(Config{Position: &geom.Point{X: 500, Y: 500}, MaxNeighbors: 3})
+	limited := m.start(protocol.Config{Position: &geom.Point{X: 500, Y: 500}, MaxNeighbors: 3})
 	var others []*player
 	for _, x := range []float64{545, 455, 540, 505, 497, 510} {
 		others = append(others, m.add(x, 500))
@@ -205,7 +207,7 @@ func TestANeighbourLimitKeepsTheNearest(t *testing.T) {
 	m.run(10 * time.Second)
 	for i, p := range others {
 		if got := limited.rolesOf(p).Has(wire.RoleAoI); got != (i >= 3) {
-			t.Errorf("the player at %v is an AoI neighbour: %v", p.here(), got)
+			t.Errorf("the player at %v is an AoI neighbour: %v", p.avatar.here(), got)
 		}
 	}
 	if aoi := limited.Stats().EffectiveAoI; aoi < 9.5 || aoi > 10.5 {
@@ -220,14 +222,14 @@ func TestAPlayerWhoseLinksAllLagDialsOneAtATime(t *testing.T) {
 	slow := m.players[0]
 	offer := wire.Message{Parts: wire.HasOffers}
 	for i := range byte(10) {
-		offer.Offers = append(offer.Offers, wire.Entry{ID: wire.ID{1, i}, State: slow.state(), Addr: wire.Addr{255, 255}})
+		offer.Offers = append(offer.Offers, wire.Entry{ID: wire.ID{1, i}, State: slow.sender.state(), Addr: wire.Addr{255, 255}})
 	}
 	m.streamDelay = time.Second
 	for _, p := range m.players[1:] {
 		p.forge(slow, wire.Message{})
 		p.down = true
 	}
-	m.run(2 * StepInterval)
+	m.run(2 * defaults.UpdateInterval)
 	m.players[1].forge(slow, offer)
 	before := len(slow.dialled)
 	m.run(2 * time.Second)
@@ -239,7 +241,7 @@ func TestAPlayerWhoseLinksAllLagDialsOneAtATime(t *testing.T) {
 func TestAJoinCanBePutOff(t *testing.T) {
 	m := newMesh(t, Adaptive)
 	first := m.add(10, 10)
-	late := m.start(Config{JoinDelay: 10 * time.Second})
+	late := m.start(protocol.Config{JoinDelay: 10 * time.Second})
 	m.run(9 * time.Second)
 	if first.Linked(late.id()) {
 		t.Error("it joined early")

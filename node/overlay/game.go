@@ -3,19 +3,15 @@ package overlay
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
 
-const (
-	// A neighbour that takes nothing, or is maxLag behind, does not hold up a broadcast that another has room for.
-	// Its own backlog grows instead, and at dropBacklog it is dropped.
-	maxLag      = 30 * time.Second
-	dropBacklog = 4 * MaxBacklog
-	// surelyLater is the gap in sending times that shows which of two messages is newer, even if their numbers wrapped.
-	surelyLater = time.Second
-)
+// surelyLater is the gap in sending times that shows which of two messages is newer, even if their numbers wrapped.
+const surelyLater = time.Second
 
 // datagrams numbers a session's unreliable messages.
 type datagrams struct {
@@ -25,78 +21,88 @@ type datagrams struct {
 	lastSent time.Duration
 }
 
+// game takes the application's messages, decides who gets them, and hands over those that come.
+type game struct {
+	*env
+	table    *table
+	view     *view
+	delivery *delivery
+	sessions *sessions
+	liveness *liveness
+	budget   *budget
+	sender   *sender
+}
+
 func checkSize(data []byte, reliable bool) error {
 	switch {
 	case reliable && len(data) > wire.MaxReliable:
-		return fmt.Errorf("%w: %d bytes, and the limit for reliable messages is %d", ErrTooLarge, len(data), wire.MaxReliable)
+		return fmt.Errorf("%w: %d bytes, and the limit for reliable messages is %d", protocol.ErrTooLarge, len(data), wire.MaxReliable)
 	case !reliable && len(data) > wire.MaxUnreliable:
-		return fmt.Errorf("%w: %d bytes, and the limit for unreliable messages is %d", ErrTooLarge, len(data), wire.MaxUnreliable)
+		return fmt.Errorf("%w: %d bytes, and the limit for unreliable messages is %d", protocol.ErrTooLarge, len(data), wire.MaxUnreliable)
 	}
 	return nil
 }
 
-func (p *peer) checkBacklog(data []byte) error {
-	if p.outbox.backlog+costOf(len(data)) <= MaxBacklog {
+func checkBacklog(p *peer, data []byte) error {
+	if p.outbox.backlog+costOf(len(data)) <= protocol.MaxBacklog {
 		return nil
 	}
-	return fmt.Errorf("%w: %d bytes wait for %s, and the limit is %d", ErrBacklog, p.outbox.backlog, p.id, MaxBacklog)
+	return fmt.Errorf("%w: %d bytes wait for %s, and the limit is %d", protocol.ErrBacklog, p.outbox.backlog, p.id, protocol.MaxBacklog)
 }
 
-// Broadcast sends a payload to every player in view, and returns how many copies were accepted. A reliable one is
-// accepted for all or for none. When the upload budget runs short, the farthest players miss unreliable ones first.
-func (o *Overlay) Broadcast(now time.Duration, data []byte, reliable bool) (copies int, err error) {
+func (g *game) broadcast(data []byte, reliable bool) (copies int, err error) {
 	if err := checkSize(data, reliable); err != nil {
 		return 0, err
 	}
-	o.now = now
-	o.crowd.top(now)
-	for _, p := range o.linked {
-		if p.inView {
-			o.reviewView(p) // a teleport counts before the next step
+	g.budget.refill()
+	for _, p := range g.table.linked {
+		if p.inView() {
+			g.view.review(p) // a teleport counts before the next step
 		}
 	}
 	if reliable {
-		return o.broadcastReliably(data)
+		return g.broadcastReliably(data)
 	}
-	for _, p := range o.linked {
-		if p.inView && o.sendUnreliably(p, data, wire.Broadcast) {
+	for _, p := range g.table.linked {
+		if p.inView() && g.sendUnreliably(p, data, wire.Broadcast) {
 			copies++
 		}
 	}
 	return copies, nil
 }
 
-func (o *Overlay) broadcastReliably(data []byte) (copies int, err error) {
-	if err := o.checkBroadcast(data); err != nil {
+// broadcastReliably accepts a message for all or for none.
+func (g *game) broadcastReliably(data []byte) (copies int, err error) {
+	if err := g.checkBroadcast(data); err != nil {
 		return 0, err
 	}
 	data = bytes.Clone(data)
-	for i := len(o.linked) - 1; i >= 0; i-- {
-		switch p := o.linked[i]; {
-		case !p.inView:
-			o.tellOfLeave(p)
+	for _, p := range slices.Backward(g.table.linked) {
+		switch {
+		case !p.inView():
+			g.view.tellOfLeave(p)
 		case p.outbox.backlog >= dropBacklog:
-			o.fail(p)
+			g.liveness.fail(p, protocol.Backlog)
 		default:
-			o.queue(p, data, wire.Broadcast)
+			g.delivery.queue(p, data, wire.Broadcast)
 			copies++
 		}
 	}
-	o.sendPaced()
+	g.delivery.sendPaced()
 	return copies, nil
 }
 
 // checkBroadcast refuses a message that does not fit the backlog of a neighbour who keeps up, or that fits nobody's.
-func (o *Overlay) checkBroadcast(data []byte) (full error) {
+func (g *game) checkBroadcast(data []byte) (full error) {
 	anyRoom := false
-	for _, p := range o.linked {
-		if !p.inView {
+	for _, p := range g.table.linked {
+		if !p.inView() {
 			continue
 		}
-		switch err := p.checkBacklog(data); {
+		switch err := checkBacklog(p, data); {
 		case err == nil:
 			anyRoom = true
-		case p.outbox.stalled || p.outbox.lag(o.now) > maxLag:
+		case p.outbox.stalled || p.outbox.lag(g.now) > g.MaxLag:
 			full = err
 		default:
 			return err
@@ -108,73 +114,80 @@ func (o *Overlay) checkBroadcast(data []byte) (full error) {
 	return full
 }
 
-// Send sends a payload to one neighbour, in view or not.
-func (o *Overlay) Send(now time.Duration, to wire.ID, data []byte, reliable bool) error {
+func (g *game) send(to wire.ID, data []byte, reliable bool) error {
 	if err := checkSize(data, reliable); err != nil {
 		return err
 	}
-	o.now = now
-	o.crowd.top(now)
-	p := o.peers[to]
+	g.budget.refill()
+	p := g.table.peers[to]
 	if p == nil || !p.isNeighbor() {
-		return fmt.Errorf("%s is %w", to, ErrNotNeighbor)
+		return fmt.Errorf("%s is %w", to, protocol.ErrNotNeighbor)
 	}
 	if !reliable {
-		o.sendUnreliably(p, data, 0)
+		g.sendUnreliably(p, data, 0)
 		return nil
 	}
-	if err := p.checkBacklog(data); err != nil {
+	if err := checkBacklog(p, data); err != nil {
 		return err
 	}
-	o.queue(p, bytes.Clone(data), 0)
-	o.sendPaced()
+	g.delivery.queue(p, bytes.Clone(data), 0)
+	g.delivery.sendPaced()
 	return nil
 }
 
 // sendUnreliably reports whether the message went out. One that did not still takes a number, so that the receiver
-// counts it as missed.
-func (o *Overlay) sendUnreliably(p *peer, data []byte, flags wire.GameFlags) bool {
+// counts it as missed. When the budget runs short, the farthest players miss theirs first.
+func (g *game) sendUnreliably(p *peer, data []byte, flags wire.GameFlags) bool {
 	seq := p.datagrams.sent
 	p.datagrams.sent++
-	affordable := o.crowd.affords(p.dist / o.aoi)
-	if !affordable {
-		o.stats.OverBudget++
-	}
-	if !affordable || !p.conn.helloReceived || !p.conn.link.TakesDatagram(len(data)) {
+	if !g.budget.affords(p.dist / g.aoi) {
+		g.stats.OverBudget++
 		return false
 	}
-	return o.sendGame(p, wire.Game{Seq: seq, Flags: flags, Data: data}, false)
+	if !p.conn.helloReceived || !p.conn.link.TakesDatagram(len(data)) {
+		return false
+	}
+	return g.sender.send(p, wire.Message{Parts: wire.HasGame, Game: wire.Game{Seq: seq, Flags: flags, Data: data}}, asDatagram)
 }
 
-func (o *Overlay) sendGame(p *peer, game wire.Game, reliable bool) bool {
-	o.out.Parts |= wire.HasGame
-	o.out.Game = game
-	return o.send(p, reliable)
-}
-
-func (o *Overlay) receiveUnreliable(p *peer, g *wire.Game, latency time.Duration) {
+func (g *game) receive(p *peer, m *wire.Message, latency time.Duration, reliable bool) {
+	if reliable {
+		g.receivePiece(p, m, latency)
+		return
+	}
 	d := &p.datagrams
-	missed := g.Seq - d.next
-	sent := o.now - latency
+	missed := m.Game.Seq - d.next
+	sent := g.now - latency
 	if int16(missed) < 0 && sent < d.lastSent+surelyLater {
 		return // it was overtaken, and has been counted as missed
 	}
-	d.next = g.Seq + 1
+	d.next = m.Game.Seq + 1
 	d.lastSent = sent
-	o.deliver(p, g.Flags, Event{Data: g.Data, Latency: latency, Missed: int(missed)})
+	g.deliver(p, m, protocol.Event{Data: m.Game.Data, Latency: latency, Missed: int(missed)})
 }
 
-// deliver completes a message's event and hands it over. A broadcast belongs to the meeting in which it was sent.
-func (o *Overlay) deliver(p *peer, flags wire.GameFlags, e Event) {
-	if flags.Has(wire.Broadcast) && (!p.inView || o.in.Update.Meeting != p.meeting.count) {
+func (g *game) receivePiece(p *peer, m *wire.Message, latency time.Duration) {
+	data, complete, err := p.inbox.take(&m.Game)
+	if err != nil {
+		g.stats.Malformed++
+		g.sessions.abort(p, protocol.Malformed)
 		return
 	}
-	p.needed = max(p.needed, o.now)
-	e.Kind = Message
-	e.Peer = p.id
-	e.Motion = o.shown(p, o.now)
-	if e.Far = !p.inView; e.Far {
+	if complete {
+		g.deliver(p, m, protocol.Event{Data: data, Reliable: true, Latency: latency + m.Game.Waited})
+	}
+	g.delivery.sendReceiptIfDue(p, m.Game.Flags)
+}
+
+// deliver hands over the message that m completes. A broadcast belongs to the meeting in which it was sent.
+func (g *game) deliver(p *peer, m *wire.Message, e protocol.Event) {
+	if m.Game.Flags.Has(wire.Broadcast) && (!p.inView() || m.Update.Meeting != p.meeting.count) {
+		return
+	}
+	p.needed = max(p.needed, g.now)
+	e.Kind = protocol.Message
+	if e.Far = !p.inView(); e.Far {
 		e.Meta = p.meta
 	}
-	o.driver.Event(e)
+	g.view.tell(p, e)
 }

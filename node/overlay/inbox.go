@@ -51,3 +51,13 @@ func (b *inbox) take(g *wire.Game) (message []byte, complete bool, err error) {
 	b.partial = nil
 	return message, true, nil
 }
+
+// addReceipt confirms on a message what has come. A goodbye repeats that, in case a datagram with it was lost.
+func (b *inbox) addReceipt(m *wire.Message) {
+	if b.owed > 0 || b.asked || b.used && m.Has(wire.HasBye) {
+		m.Parts |= wire.HasReceipt
+		m.Receipt = b.next
+		b.owed = 0
+		b.asked = false
+	}
+}

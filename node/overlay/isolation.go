@@ -2,7 +2,8 @@ package overlay
 
 import (
 	"errors"
-	"slices"
+
+	"github.com/quon/quon/node/protocol"
 )
 
 var (
@@ -10,36 +11,32 @@ var (
 	errLastLeft       = errors.New("the last neighbour left or closed its link")
 )
 
+// isolation tells the application when a player that has joined loses its last neighbour, and has one again.
 type isolation struct {
+	*env
+	table   *table
+	join    *join
+	healing *healing
+
 	// hadNeighbor tells a first node that waits for players from one that has lost them.
 	hadNeighbor bool
 	// cause is nil unless the player is isolated.
 	cause error
 }
 
-// Isolation says how the player lost its last neighbour, and is nil unless it is isolated.
-// Neither a joiner nor a first node that nobody has joined yet is isolated.
-func (o *Overlay) Isolation() error { return o.isolation.cause }
-
-// hasNeighbor needs no roles: of any players that have said where they are, the nearest is a binding neighbour.
-func (o *Overlay) hasNeighbor() bool {
-	return slices.ContainsFunc(o.linked, func(p *peer) bool { return p.placed })
-}
-
-func (o *Overlay) noteIsolation() {
-	i := &o.isolation
+func (i *isolation) review() {
 	switch {
-	case o.hasNeighbor():
+	case i.table.hasNeighbor():
 		i.hadNeighbor = true
 		if i.cause != nil {
 			i.cause = nil
-			o.driver.Event(Event{Kind: Connected})
+			i.host.Event(protocol.Event{Kind: protocol.Connected})
 		}
-	case i.hadNeighbor && i.cause == nil && o.join.answered:
+	case i.hadNeighbor && i.cause == nil && i.join.answered:
 		i.cause = errLastLeft
-		if o.healing.losses > 0 && o.healing.lastLoss == o.now {
+		if i.healing.justLostMany() {
 			i.cause = errLastFellSilent
 		}
-		o.driver.Event(Event{Kind: Isolated})
+		i.host.Event(protocol.Event{Kind: protocol.Isolated})
 	}
 }

@@ -5,11 +5,13 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/quon/quon/node/protocol"
 )
 
-func (p *player) ownEvents() (kinds []EventKind) {
+func (p *player) ownEvents() (kinds []protocol.EventKind) {
 	for _, e := range p.events {
-		if e.Kind == Isolated || e.Kind == Connected {
+		if e.Kind == protocol.Isolated || e.Kind == protocol.Connected {
 			kinds = append(kinds, e.Kind)
 		}
 	}
@@ -19,7 +21,7 @@ func (p *player) ownEvents() (kinds []EventKind) {
 func TestIsolationIsToldOnceAndLeavesNoEstimate(t *testing.T) {
 	inBothPresets(t, func(t *testing.T, m *mesh) {
 		first := m.add(10, 10)
-		var events []EventKind
+		var events []protocol.EventKind
 		check := func(when string, cause error, estimates bool) {
 			t.Helper()
 			s := first.Stats()
@@ -36,19 +38,19 @@ func TestIsolationIsToldOnceAndLeavesNoEstimate(t *testing.T) {
 
 		second.down = true
 		m.run(time.Minute)
-		events = append(events, Isolated)
+		events = append(events, protocol.Isolated)
 		check("after its crash", errLastFellSilent, false)
 		if counted := first.Stats().ReadyTime; counted > 10*time.Second {
 			t.Errorf("the estimate rests on %v, most of it alone", counted)
 		}
 
 		third := m.add(20, 20)
-		events = append(events, Connected)
+		events = append(events, protocol.Connected)
 		check("with a new neighbour", nil, true)
 
 		third.Leave(third.clock())
 		m.run(time.Second)
-		events = append(events, Isolated)
+		events = append(events, protocol.Isolated)
 		check("after its goodbye", errLastLeft, false)
 	})
 }

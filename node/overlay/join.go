@@ -5,193 +5,206 @@ import (
 	"slices"
 	"time"
 
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
 
-const (
-	// firstHopPatience is how long a join waits for a first hop to take it before it tries another as well.
-	firstHopPatience = 1200 * time.Millisecond
-	// answerPatience, plus hopPatience for each AoI radius across the world, is the end-to-end timeout.
-	answerPatience = 2500 * time.Millisecond
-	hopPatience    = 40 * time.Millisecond
-	// routedAttempts is how many joins may vanish on the way before the first hop is asked to answer itself.
-	// The joiner then walks to its place, one closer binding neighbour after another.
-	routedAttempts = 2
-)
-
-// join is the search for the player's own place, at the start or after a teleport.
+// join is the paper's join, as the joiner sees it: the search for its own place, at the start or after a teleport.
 type join struct {
+	*env
+	trace    *tracer
+	table    *table
+	avatar   *avatar
+	bindings *bindings
+	dialer   *dialer
+	router   *router
+	greedy   *greedy
+	overload *overload
+
 	started time.Duration
 	seeking bool
 	// answered and ready are about the first join, and stay set.
-	answered, ready, left bool
+	answered, ready bool
 	// nonce is that of the first attempt; later ones count on from it, and an answer to any will do.
 	nonce uint32
-	// attempts counts all tries, taken those that a first hop acknowledged.
-	attempts, taken uint32
+	// attempts counts all tries, and taken those that a first hop acknowledged.
+	attempts, taken int
 	retryAt         time.Duration
-	// seed is a join address that was reached, until a Seek has gone through it.
+	// seed is a join address that was reached, until a seek has gone through it.
 	seed *peer
 	// saved holds the contacts of an earlier run. They stand in for the join addresses once seedsFailed is set.
 	saved       []contact
 	seedsFailed bool
-	// waitsFor lists a join address that has no world yet, then the one that it waits for, and so on.
-	waitsFor []wire.Entry
 }
 
-// Ready reports whether the join was answered and every peer that it named is linked or has timed out.
-func (o *Overlay) Ready() bool { return o.join.ready }
+// begin starts the first join. A player with no join address is the mesh, and ready at once.
+func (j *join) begin() {
+	j.started = j.now
+	if !j.config.Joins {
+		j.answered = true
+		j.ready = true
+		return
+	}
+	j.seek()
+	j.started += j.config.JoinDelay
+	j.retryAt = j.started
+}
 
-// Joined reports whether the join was answered.
-func (o *Overlay) Joined() bool { return o.join.answered }
-
-func (o *Overlay) startSeeking() {
-	j := &o.join
-	if j.answered && len(o.linked) == 0 {
+// seek starts the search anew.
+func (j *join) seek() {
+	if j.answered && len(j.table.linked) == 0 {
 		return
 	}
 	// A player that keeps jumping has its place sought no faster than a first hop can answer.
 	if !j.seeking {
-		j.retryAt = o.now
+		j.retryAt = j.now
 	}
-	j.retryAt = min(j.retryAt, o.now+firstHopPatience/2)
-	j.seeking, j.nonce, j.attempts, j.taken = true, o.rng.Uint32(), 0, 0
+	j.retryAt = min(j.retryAt, j.now+j.FirstHopPatience/2)
+	j.seeking = true
+	j.nonce = j.rng.Uint32()
+	j.attempts = 0
+	j.taken = 0
 	if j.answered {
-		o.advanceJoin()
+		j.advance()
 	}
 }
 
-func (o *Overlay) advanceJoin() {
-	o.checkReady()
-	j := &o.join
-	if !j.seeking || o.now < j.retryAt {
+// advance makes the next attempt, if one is due.
+func (j *join) advance() {
+	j.checkReady()
+	if !j.seeking || j.now < j.retryAt {
 		return
 	}
-	j.retryAt = o.now + o.about(firstHopPatience+time.Duration(min(j.attempts, 4))*firstHopPatience/4)
-	if o.congested() && !j.answered {
-		j.retryAt = o.now + o.about(congestedJoinPause)
+	j.retryAt = j.now + j.about(j.FirstHopPatience+time.Duration(min(j.attempts, 4))*j.FirstHopPatience/4)
+	if j.overload.isOverloaded() && !j.answered {
+		j.retryAt = j.now + j.about(j.OverloadedJoinPause)
 	}
 	j.attempts++
 	switch {
-	case j.answered && j.attempts > routedAttempts:
-		o.stopSeeking()
+	case j.answered && j.attempts > j.RoutedAttempts:
+		j.stopSeeking()
 	case j.answered && j.attempts == 1:
-		if next := o.nextHop(&route{seek: o.ownSeek(wire.GoalPlace)}); next != nil {
-			o.seekThrough(next, wire.GoalPlace)
-		} else {
-			o.stopSeeking() // nobody is known nearer the new place than those already linked
-		}
-	case j.answered && o.seekThroughContact(wire.GoalPlace):
-	case j.attempts%2 == 0 && o.joinThroughContact():
-	case o.config.Joins:
-		o.driver.DialSeed()
+		j.seekThroughNeighbor()
+	case j.answered && j.router.seekThroughContact(wire.GoalPlace):
+	case j.attempts%2 == 0 && j.joinThroughContact():
+	case j.config.Joins:
+		j.host.DialSeed()
+	}
+}
+
+func (j *join) seekThroughNeighbor() {
+	if next := j.greedy.nextHop(&route{seek: j.router.ownSeek(wire.GoalPlace)}); next != nil {
+		j.router.seekThrough(next, wire.GoalPlace)
+	} else {
+		j.stopSeeking() // nobody is known nearer the new place than those already linked
 	}
 }
 
 // joinThroughContact uses the position cache only once a first hop has taken the join. Until then it holds
 // the reports of whoever dialled this player, and they may belong to another mesh.
-func (o *Overlay) joinThroughContact() bool {
-	j := &o.join
+func (j *join) joinThroughContact() bool {
 	if j.taken > 0 {
-		return o.seekThroughContact(wire.GoalPlace)
+		return j.router.seekThroughContact(wire.GoalPlace)
 	}
 	if !j.seedsFailed || len(j.saved) == 0 {
 		return false
 	}
-	first := o.peerAt(&j.saved[int(j.attempts/2)%len(j.saved)])
-	if o.world == 0 {
+	first := j.saved[j.attempts/2%len(j.saved)].peer(j.table)
+	if j.world == 0 {
 		// The seek has to wait for the contact's hello, which brings the world.
 		j.seed = first
-		return o.dial(first)
+		return j.dialer.dial(first, protocol.NextHop)
 	}
-	o.seekThrough(first, wire.GoalPlace)
+	j.router.seekThrough(first, wire.GoalPlace)
 	return true
 }
 
-// SeedsFailed says that each join address has been dialled in vain, so that saved contacts may stand in for them.
-func (o *Overlay) SeedsFailed() { o.join.seedsFailed = true }
+func (j *join) save(id wire.ID, addr wire.Addr) {
+	if id != j.config.ID && len(j.saved) < maxListed {
+		j.saved = append(j.saved, contact{id: id, addr: slices.Clone(addr)})
+	}
+}
 
-// SeedReached ends a DialSeed: the player at a join address is linked.
-func (o *Overlay) SeedReached(now time.Duration, id wire.ID) {
-	o.now = now
-	if p := o.peers[id]; p != nil && p.conn != nil {
-		o.join.seed = p
-		if o.world > 0 {
-			o.seekThroughSeed()
+func (j *join) noteSeedsFailed() { j.seedsFailed = true }
+
+func (j *join) noteSeed(id wire.ID) {
+	if p := j.table.peers[id]; p != nil && p.isLinked() {
+		j.seed = p
+		if j.world > 0 {
+			j.seekThroughSeed()
 		}
 	}
 }
 
-func (o *Overlay) seekThroughSeed() {
-	goal, seed := wire.GoalIsland, o.join.seed
-	if o.join.seeking {
+func (j *join) seekThroughSeed() {
+	goal := wire.GoalIsland
+	if j.seeking {
 		goal = wire.GoalPlace
 	}
-	o.join.seed = nil
-	o.seekThrough(seed, goal)
+	seed := j.seed
+	j.seed = nil
+	j.router.seekThrough(seed, goal)
 }
 
-// ownSeek has no address: the first hop fills in the one that it sees.
-func (o *Overlay) ownSeek(goal wire.Goal) wire.Seek {
-	seek := wire.Seek{Origin: wire.Entry{ID: o.config.ID, State: o.state()}, Goal: goal}
-	if goal != wire.GoalPlace {
-		seek.Nonce = o.rng.Uint32()
-		return seek
-	}
-	seek.Nonce, seek.Wary = o.join.nonce+o.join.attempts, o.join.taken > 0
-	if o.join.taken >= routedAttempts {
+// mark makes a seek the present attempt. After RoutedAttempts have vanished, the first hop must answer it. The joiner
+// then walks to its place, one closer binding neighbour after another.
+func (j *join) mark(seek *wire.Seek) {
+	seek.Nonce = j.nonce + uint32(j.attempts)
+	seek.Retry = j.taken > 0
+	if j.taken >= j.RoutedAttempts {
 		seek.Hops = maxHops
 	}
-	return seek
 }
 
-func (o *Overlay) isOwnJoin(nonce uint32) bool {
-	return o.join.seeking && nonce-o.join.nonce <= o.join.attempts
+func (j *join) isOwn(nonce uint32) bool { return j.seeking && nonce-j.nonce <= uint32(j.attempts) }
+
+// noteTaken starts the wait for an answer, once a first hop has the join.
+func (j *join) noteTaken() {
+	j.taken++
+	j.retryAt = j.now + j.AnswerPatience + time.Duration(min(j.world/j.aoi, maxHops))*j.HopPatience
 }
 
-// joinTaken starts the wait for an answer, once a first hop has the join.
-func (o *Overlay) joinTaken() {
-	o.join.taken++
-	o.join.retryAt = o.now + answerPatience + time.Duration(min(o.world/o.aoi, maxHops))*hopPatience
-}
-
-func (o *Overlay) receiveAnswer(answer wire.Answer, named []wire.Entry) {
-	if !o.isOwnJoin(answer.Nonce) {
-		return
-	}
-	o.stopSeeking()
-	o.crowd.batchEnd = o.now
-	here := o.here()
+// receiveAnswer dials those that it names, the nearest first.
+func (j *join) receiveAnswer(from *peer, answer wire.Answer, named []wire.Entry) {
+	j.trace.note(protocol.Joined, from, protocol.SeekEndedThere)
+	j.stopSeeking()
+	j.dialer.startWave()
+	here := j.avatar.here()
 	slices.SortFunc(named, func(a, b wire.Entry) int { return cmp.Compare(a.Motion.Pos.Dist2(here), b.Motion.Pos.Dist2(here)) })
 	for i := range named {
-		if p := o.peers[named[i].ID]; p != nil && !p.placed && (p.conn != nil || o.promising(p)) {
-			if p.awaited = true; p.conn == nil {
-				o.dialIfDue(p)
-			}
+		p := j.table.peers[named[i].ID]
+		switch {
+		case p == nil || p.isConfirmed():
+		case p.isLinked():
+			p.awaited = true
+		case p.isPromising(j.now):
+			p.awaited = true
+			j.dialer.dialIfDue(p)
 		}
 	}
-	if !o.join.answered {
-		o.join.answered = true
-		o.join.saved = nil
-		o.stats.JoinHops = int(answer.Hops)
+	if !j.answered {
+		j.answered = true
+		j.saved = nil
+		j.stats.JoinHops = int(answer.Hops)
 	}
-	o.checkReady()
+	j.checkReady()
 }
 
-func (o *Overlay) stopSeeking() {
-	o.join.seeking, o.bindings.stale = false, true
+func (j *join) stopSeeking() {
+	j.seeking = false
+	j.bindings.chooseSoon()
 }
 
-func (o *Overlay) checkReady() {
-	if o.join.ready || !o.join.answered {
+// checkReady notices that every peer which the answer named is confirmed or given up.
+func (j *join) checkReady() {
+	if j.ready || !j.answered {
 		return
 	}
-	for _, list := range [...][]*peer{o.linked, o.hints} {
-		for _, p := range list {
-			if p.awaited {
-				return
-			}
+	for _, list := range j.table.all() {
+		if slices.ContainsFunc(list, func(p *peer) bool { return p.awaited }) {
+			return
 		}
 	}
-	o.join.ready, o.stats.JoinTime = true, o.now-o.join.started
+	j.ready = true
+	j.stats.JoinTime = j.now - j.started
 }

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"testing"
 	"time"
+
+	"github.com/quon/quon/node/protocol"
 )
 
 // startVia starts a player whose only join address is that of seed.
-func (m *mesh) startVia(seed *player, config Config) *player {
+func (m *mesh) startVia(seed *player, config protocol.Config) *player {
 	p := m.start(config)
 	p.seed = seed
 	return p
@@ -23,12 +25,12 @@ func checkJoined(t *testing.T, world float64, players ...*player) {
 }
 
 func TestAPlayerThatWaitsForItsSeedTakesNoWorldFromACaller(t *testing.T) {
-	for name, config := range map[string]Config{"with another world": {World: 300, AoI: 30}, "with none": {}} {
+	for name, config := range map[string]protocol.Config{"with another world": {World: 300, AoI: 30}, "with none": {}} {
 		t.Run(name, func(t *testing.T) {
 			m := newMesh(t, Adaptive)
-			seed := m.start(Config{World: 200, AoI: 20})
+			seed := m.start(protocol.Config{World: 200, AoI: 20})
 			seed.paused = true
-			waiting := m.startVia(seed, Config{})
+			waiting := m.startVia(seed, protocol.Config{})
 			caller := m.startVia(waiting, config)
 			m.run(20 * time.Second)
 			if size, _ := waiting.World(); size != 0 {
@@ -46,7 +48,7 @@ func TestAPlayerThatWaitsForItsSeedTakesNoWorldFromACaller(t *testing.T) {
 
 func TestAPlayerThatWaitsForItsSeedDoesNotJoinItsCallers(t *testing.T) {
 	m := newMesh(t, Adaptive)
-	world := Config{World: 1000, AoI: 50}
+	world := protocol.Config{World: 1000, AoI: 50}
 	seed := m.start(world)
 	seed.paused = true
 	waiting := m.startVia(seed, world)
@@ -66,9 +68,9 @@ func TestJoinersThatHaveOnlyEachOtherFormAMesh(t *testing.T) {
 	for _, ring := range []int{2, 3, 5} {
 		t.Run(fmt.Sprint("a ring of ", ring), func(t *testing.T) {
 			m := newMesh(t, Adaptive)
-			absent := m.start(Config{})
+			absent := m.start(protocol.Config{})
 			for range ring {
-				m.start(Config{})
+				m.start(protocol.Config{})
 			}
 			absent.down = true
 			joiners := m.players[1:]
@@ -76,14 +78,14 @@ func TestJoinersThatHaveOnlyEachOtherFormAMesh(t *testing.T) {
 				p.seed = joiners[(i+1)%ring]
 			}
 			m.run(time.Duration(ring) * 6 * time.Second)
-			checkJoined(t, DefaultWorld, joiners...)
+			checkJoined(t, protocol.DefaultWorld, joiners...)
 		})
 	}
 	t.Run("behind one name", func(t *testing.T) {
 		m := newMesh(t, Adaptive)
-		absent := m.start(Config{})
+		absent := m.start(protocol.Config{})
 		for range 30 {
-			m.start(Config{})
+			m.start(protocol.Config{})
 		}
 		absent.down = true
 		joiners := m.players[1:]
@@ -93,23 +95,22 @@ func TestJoinersThatHaveOnlyEachOtherFormAMesh(t *testing.T) {
 			}
 			m.run(time.Second)
 		}
-		checkJoined(t, DefaultWorld, joiners...)
+		checkJoined(t, protocol.DefaultWorld, joiners...)
 		m.checkViews()
 	})
 }
 
 func TestSavedContactsWaitUntilTheJoinAddressesHaveFailed(t *testing.T) {
 	m := newMesh(t, Adaptive)
-	old := m.start(Config{World: 300, AoI: 30})
-	seed := m.start(Config{World: 200, AoI: 20})
+	old := m.start(protocol.Config{World: 300, AoI: 30})
+	seed := m.start(protocol.Config{World: 200, AoI: 20})
 	seed.down = true
-	p := m.startVia(seed, Config{})
+	p := m.startVia(seed, protocol.Config{})
 	p.Remember(old.id(), old.addr)
 	m.run(5 * time.Second)
 	if size, _ := p.World(); size != 0 {
 		t.Errorf("it took a world of %v m while its join address might yet answer", size)
 	}
-	p.SeedsFailed()
-	m.run(6 * time.Second)
+	m.run(8 * time.Second)
 	checkJoined(t, 300, p)
 }

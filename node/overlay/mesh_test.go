@@ -9,19 +9,22 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
 
 const oneWay = 40 * time.Millisecond
 
+var defaults = adaptive()
+
 // mesh is the least network that overlays can talk over, in virtual time, with faults that tests switch on.
 type mesh struct {
-	t        testing.TB
-	protocol string
-	now      time.Duration
-	queue    []timed
-	rng      *rand.Rand
-	players  []*player
+	t       testing.TB
+	params  Params
+	now     time.Duration
+	queue   []timed
+	rng     *rand.Rand
+	players []*player
 	// drops decides the loss of a message; streamDelay holds reliable ones back.
 	drops       func(from, to *player, reliable bool) bool
 	streamDelay time.Duration
@@ -33,27 +36,32 @@ type timed struct {
 }
 
 type player struct {
-	*Overlay
+	*overlay
+	driver       *protocol.Driver
 	mesh         *mesh
 	addr         wire.Addr
 	seed         *player
 	skew         time.Duration
 	down, paused bool
 	held         []func()
-	events       []Event
-	hops         []Hop
+	events       []protocol.Event
+	hops         []protocol.Hop
 	dialled      []wire.ID
 	// tamper, if set, changes each message that the player sends.
 	tamper func(*wire.Message)
 }
 
-func newMesh(t testing.TB, protocol string) *mesh {
-	return &mesh{t: t, protocol: protocol, rng: rand.New(rand.NewPCG(3, 4))}
+func newMesh(t testing.TB, preset string) *mesh {
+	params, err := Preset(preset)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &mesh{t: t, params: params, rng: rand.New(rand.NewPCG(3, 4))}
 }
 
 func inBothPresets(t *testing.T, test func(*testing.T, *mesh)) {
-	for _, protocol := range []string{Adaptive, Paper} {
-		t.Run(protocol, func(t *testing.T) { test(t, newMesh(t, protocol)) })
+	for _, preset := range []string{Adaptive, Paper} {
+		t.Run(preset, func(t *testing.T) { test(t, newMesh(t, preset)) })
 	}
 }
 
@@ -74,12 +82,12 @@ func (m *mesh) run(d time.Duration) {
 
 // add starts a player that joins through the first one, and gives it time to.
 func (m *mesh) add(x, y float64) *player {
-	p := m.start(Config{Position: &geom.Point{X: x, Y: y}})
+	p := m.start(protocol.Config{Position: &geom.Point{X: x, Y: y}})
 	m.run(time.Second)
 	return p
 }
 
-func (m *mesh) start(config Config) *player {
+func (m *mesh) start(config protocol.Config) *player {
 	p := &player{mesh: m, addr: binary.BigEndian.AppendUint16(nil, uint16(len(m.players)))}
 	for i := range config.ID {
 		if config.Seed == 0 {
@@ -89,21 +97,33 @@ func (m *mesh) start(config Config) *player {
 	if i := slices.IndexFunc(m.players, func(p *player) bool { return !p.down }); i >= 0 {
 		p.seed = m.players[i]
 	}
-	config.Protocol, config.Joins = m.protocol, p.seed != nil
-	p.Overlay, m.players = New(config, p, p.clock()), append(m.players, p)
+	m.players = append(m.players, p)
+	p.boot(config)
 	var step func()
 	step = func() {
-		if !p.paused {
-			p.do(func() { p.Step(p.clock()) })
+		wait := m.params.UpdateInterval
+		if !p.paused && !p.down {
+			wait = p.driver.Step(p.clock()) - p.clock()
 		}
-		m.after(StepInterval, step)
+		m.after(wait, step)
 	}
-	m.after(time.Duration(m.rng.Int64N(int64(StepInterval))), step)
+	m.after(0, step)
 	return p
 }
 
+// boot starts the player's protocol, or starts it afresh.
+func (p *player) boot(config protocol.Config) {
+	setup := protocol.Setup{Factory: p.mesh.params.Factory(), Config: config, Network: p, OnEvent: p.record}
+	if p.seed != nil {
+		setup.Seeds = make([]wire.ID, 1)
+	}
+	p.driver = protocol.NewDriver(p.clock(), setup)
+	p.driver.Stagger(p.mesh.rng)
+	p.overlay = p.driver.Player.(*overlay)
+}
+
 func (p *player) clock() time.Duration { return p.mesh.now + p.skew }
-func (p *player) id() wire.ID          { return p.config.ID }
+func (p *player) id() wire.ID          { return p.env.config.ID }
 
 func (p *player) do(f func()) {
 	if p.paused {
@@ -115,7 +135,7 @@ func (p *player) do(f func()) {
 
 func (p *player) resume() {
 	p.paused = false
-	p.Step(p.clock())
+	p.driver.Step(p.clock())
 	for _, f := range p.held {
 		f()
 	}
@@ -129,13 +149,13 @@ func (p *player) move(x, y, vx, vy float64) {
 	}
 }
 
-func (p *player) neighbor(other *player) (Neighbor, bool) {
+func (p *player) neighbor(other *player) (protocol.Neighbor, bool) {
 	for n := range p.Neighbors(p.clock()) {
 		if n.ID == other.id() {
 			return n, true
 		}
 	}
-	return Neighbor{}, false
+	return protocol.Neighbor{}, false
 }
 
 func (p *player) rolesOf(other *player) wire.Roles {
@@ -147,13 +167,13 @@ func (p *player) rolesOf(other *player) wire.Roles {
 func (p *player) story(other *player) (s string) {
 	for _, e := range p.events {
 		if e.Peer == other.id() {
-			s += [...]string{Enter: "E", Move: "", Message: "m", Leave: "L", Undelivered: "u"}[e.Kind]
+			s += [...]string{protocol.Enter: "E", protocol.Message: "m", protocol.Leave: "L", protocol.Undelivered: "u"}[e.Kind]
 		}
 	}
 	return s
 }
 
-func (p *player) Event(e Event) {
+func (p *player) record(e protocol.Event) {
 	e.Data = slices.Clone(e.Data)
 	p.events = append(p.events, e)
 }
@@ -163,16 +183,21 @@ func (p *player) Dial(id wire.ID, addr wire.Addr, _ wire.ID) {
 	if i := int(binary.BigEndian.Uint16(addr)); i < len(p.mesh.players) && p.mesh.players[i].id() == id && p.connect(p.mesh.players[i], func() {}) {
 		return
 	}
-	p.mesh.after(DialTimeout, func() { p.do(func() { p.DialFailed(p.clock(), id) }) })
+	p.mesh.after(protocol.DialTimeout, func() { p.do(func() { p.driver.DialFailed(p.clock(), id) }) })
 }
 
-func (p *player) DialSeed() {
-	reached := func() { p.SeedReached(p.clock(), p.seed.id()) }
-	if p.Linked(p.seed.id()) {
-		p.mesh.after(0, func() { p.do(reached) })
-	} else {
-		p.connect(p.seed, reached)
+func (p *player) DialSeed(index int) {
+	seed := p.seed
+	reached := func(now time.Duration) { p.driver.SeedReached(now, seed.id()) }
+	if p.Linked(seed.id()) {
+		p.Soon(reached)
+	} else if !p.connect(seed, func() { reached(p.clock()) }) {
+		p.mesh.after(2*protocol.DialTimeout, func() { p.do(func() { p.driver.SeedFailed(index) }) })
 	}
+}
+
+func (p *player) Soon(do func(now time.Duration)) {
+	p.mesh.after(0, func() { p.do(func() { do(p.clock()) }) })
 }
 
 func (p *player) connect(to *player, then func()) bool {
@@ -182,8 +207,8 @@ func (p *player) connect(to *player, then func()) bool {
 	}
 	near, far := &pipe{owner: p, dialed: true}, &pipe{owner: to}
 	near.far, far.far = far, near
-	m.after(2*oneWay, func() { p.do(func() { near.conn = p.LinkUp(p.clock(), near); then() }) })
-	m.after(3*oneWay, func() { to.do(func() { far.conn = to.LinkUp(to.clock(), far) }) })
+	m.after(2*oneWay, func() { p.do(func() { near.end = p.driver.LinkUp(p.clock(), near); then() }) })
+	m.after(3*oneWay, func() { to.do(func() { far.end = to.driver.LinkUp(to.clock(), far) }) })
 	return true
 }
 
@@ -195,7 +220,7 @@ func (m *mesh) dropped(from, to *player, reliable bool) bool {
 type pipe struct {
 	owner          *player
 	far            *pipe
-	conn           *Conn
+	end            protocol.End
 	dialed, closed bool
 	lost, received uint64
 }
@@ -221,7 +246,7 @@ func (l *pipe) Send(msg []byte, reliable bool) bool {
 	}
 	l.deliver(reliable, func(to *player) {
 		l.far.deliver(false, func(*player) { l.received++ }) // the acknowledgement
-		if hop, ok := to.Receive(to.clock(), l.far.conn, msg, reliable); ok {
+		if hop, ok := l.far.end.Receive(to.clock(), msg, reliable); ok {
 			to.hops = append(to.hops, hop)
 		}
 	})
@@ -229,7 +254,7 @@ func (l *pipe) Send(msg []byte, reliable bool) bool {
 }
 
 func (l *pipe) Close() {
-	l.deliver(true, func(to *player) { to.LinkDown(to.clock(), l.far.conn) })
+	l.deliver(true, func(to *player) { l.far.end.Down(to.clock()) })
 	l.closed = true
 }
 
@@ -248,10 +273,10 @@ func (l *pipe) deliver(reliable bool, arrive func(*player)) {
 // forge sends a hand-made message, beside a true update, over an existing link.
 func (p *player) forge(to *player, m wire.Message) {
 	if m.Update == (wire.Update{}) {
-		m.Update = wire.Update{State: p.state(), Flags: wire.WantsAoI, Stamp: stampOf(p.clock())}
+		m.Update = wire.Update{State: p.sender.state(), Flags: wire.WantsAoI, Stamp: stampOf(p.clock())}
 	}
 	m.Parts |= wire.HasUpdate
-	p.peers[to.id()].conn.link.Send(m.Append(nil, new(wire.Sizes)), true)
+	p.table.peers[to.id()].conn.link.Send(m.Append(nil, new(wire.Sizes)), true)
 }
 
 // checkViews fails unless every live player knows exactly who is inside its AoI.
@@ -264,7 +289,7 @@ func (m *mesh) checkViews() {
 			}
 			n, known := p.neighbor(other)
 			dist := p.Motion(p.clock()).Pos.Dist(other.Motion(other.clock()).Pos)
-			if inside := !other.down && dist <= p.aoi; (inside && !n.InView) || (other.down && known) || (n.InView && dist > p.aoi*viewLeave+1) {
+			if inside := !other.down && dist <= p.env.aoi; (inside && !n.InView) || (other.down && known) || (n.InView && dist > p.env.aoi*defaults.ViewLeave+1) {
 				m.t.Fatalf("at %v player %d has player %d, %.1f m away, as %+v", m.now, i, j, dist, n.Roles.Names())
 			}
 		}

@@ -10,71 +10,149 @@ import (
 	"github.com/quon/quon/quadtree"
 )
 
-const (
-	// offerHorizon is how far ahead a meeting is foreseen, and offerSlack how much wider than the buffer an
-	// offer looks, as a share of the AoI radius. An offer costs a hundredth of a handshake, so both are generous.
-	offerHorizon = 8 * time.Second
-	offerSlack   = 0.25
-	// An offer gets a packet of its own if its receiver would dial within urgentSlack, or if it would bring a
-	// binding neighbour to within muchCloser of the present distance.
-	urgentSlack = 2 * time.Second
-	muchCloser  = 0.7
-	// relayAge is the oldest hearsay that is passed on.
-	relayAge = 6 * time.Second
-	// arrivalQuiet is how long a new neighbour that is still joining is not offered to others.
-	arrivalQuiet = 2 * time.Second
-)
+// offers chooses the players to tell a neighbour of. An offer costs a hundredth of a handshake, so it is made early.
+type offers struct {
+	*env
+	table    *table
+	avatar   *avatar
+	buffer   *buffer
+	liveness *liveness
+	farewell *farewell
+	crowd    *crowd
+	budget   *budget
 
-// receiveQuery queues the players that p lacks: those that will come near it, and a closer one per quadrant.
-func (o *Overlay) receiveQuery(p *peer, query *wire.Query) {
-	if !o.affordsDiscovery(p) {
+	// nextQueryAt spaces out queries and answers while the budget is short.
+	nextQueryAt time.Duration
+	list        entryList
+}
+
+// takeTurn reports whether the budget allows a query to p, or an answer. A short one goes to the binding
+// exchange, since that holds the mesh together.
+func (o *offers) takeTurn(p *peer) bool {
+	if !o.budget.affords(1) && (!p.isBound() || !o.budget.affords(0) || o.now < o.nextQueryAt) {
+		return false
+	}
+	o.nextQueryAt = o.now + o.QueryGap
+	return true
+}
+
+// answerQuery queues the players that p lacks: those that will come near it, and a closer one per quadrant.
+func (o *offers) answerQuery(p *peer, query *wire.Query) {
+	if !o.takeTurn(p) {
 		return
 	}
-	o.discovery.nextThrifty = o.now + thriftyEvery
 	asker := p.motionAt(o.now)
-	buffered := o.aoi + o.buffer(asker.Vel.Len())
-	slack, room := o.aoi*offerSlack, wire.MaxEntries-len(query.Binding)
-	if p.reach != wire.Unlimited || o.crowd.limited() {
-		room = crowdOffers
-	}
+	radius := o.buffer.radius(asker.Vel.Len())
+	slack := o.aoi * o.OfferSlack
+	most := o.mostAtOnce()
 	if p.reach != wire.Unlimited {
-		buffered, slack = o.radius(p.reach)-o.swapMargin(), 0
+		radius = o.crowd.metres(p.reach) - o.crowd.margin()
+		slack = 0
+		most = o.CrowdOffers
 	}
 	closer := quadrantSearch{from: asker.Pos, dist: query.Binding}
 	p.offers = p.offers[:0]
-	for _, list := range [...][]*peer{o.linked, o.hints} {
+	for _, list := range o.table.all() {
 		for _, other := range list {
 			if other == p || query.Known.Has(other.key) || !o.vouchesFor(other) || query.Known.Has(o.courseKey(other)) {
 				continue
 			}
 			// A joiner dials all its neighbours itself, at a pace that suits it.
-			if other.flags&^p.flags&wire.Arriving != 0 && o.now-other.since < arrivalQuiet {
+			if other.flags&^p.flags&wire.Arriving != 0 && o.now-other.since < o.ArrivalQuiet {
 				continue
 			}
 			m := other.motionAt(o.now)
 			closer.consider(other, m.Pos.Clamp(o.world))
-			if len(p.offers) < room && buffered > 0 && meets(asker, m, offerHorizon, buffered+slack) && o.withinReach(other, asker.Pos) {
+			if len(p.offers) < most && radius > 0 && meets(asker, m, o.OfferHorizon, radius+slack) && o.crowd.wouldTake(other, asker.Pos) {
 				p.offers = append(p.offers, other)
-				p.told.urgent = p.told.urgent || meets(asker, m, o.timing.lookahead+urgentSlack, buffered)
+				if meets(asker, m, o.buffer.lookahead+o.UrgentSlack, radius) {
+					p.lastSent.hurry()
+				}
 			}
 		}
 	}
 	for q, other := range closer.best {
-		if other != nil {
-			p.offer(other)
-			p.told.urgent = p.told.urgent || closer.dist[q] < query.Binding[q]*muchCloser
+		p.offer(other)
+		if other != nil && closer.dist[q] < query.Binding[q]*o.MuchCloser {
+			p.lastSent.hurry()
 		}
 	}
 }
 
-// vouchesFor reports whether what is known of a player is good enough to pass on.
-func (o *Overlay) vouchesFor(p *peer) bool {
-	if p.conn != nil {
-		return p.placed && !o.suspects(p)
+func (o *offers) mostAtOnce() int {
+	if o.crowd.isLimited() {
+		return o.CrowdOffers
 	}
-	return p.located && !p.departed && p.failures == 0 && o.now-p.heard < relayAge
+	return mostNamed
 }
 
+// offerNeighbors queues all that p should link to: the nearest per quadrant, and the most of those in its buffered AoI.
+func (o *offers) offerNeighbors(p *peer, at geom.Motion, most int) {
+	nearest := quadrantSearch{from: at.Pos, dist: anyDistance}
+	if !o.farewell.isLeaving {
+		nearest.consider(nil, o.avatar.here())
+	}
+	radius := o.buffer.radius(at.Vel.Len())
+	p.offers = p.offers[:0]
+	for _, list := range o.table.all() {
+		for _, other := range list {
+			if other == p || !o.vouchesFor(other) {
+				continue
+			}
+			m := other.motionAt(o.now)
+			nearest.consider(other, m.Pos.Clamp(o.world))
+			if len(p.offers) < most && meets(at, m, o.buffer.lookahead, radius) {
+				p.offers = append(p.offers, other)
+			}
+		}
+	}
+	for _, other := range nearest.best {
+		p.offer(other)
+	}
+}
+
+// vouchesFor reports whether what is known of a player is good enough to pass on.
+func (o *offers) vouchesFor(p *peer) bool {
+	if p.isLinked() {
+		return p.isConfirmed() && !o.liveness.suspects(p)
+	}
+	return p.hasPosition && !p.departed && p.failures == 0 && o.now-p.heard < o.RelayAge
+}
+
+// courseKey stands for a player together with its rough velocity. A hint enters a query under it, so that
+// whoever knows of a turn sees the player as unknown, and offers it again.
+func (o *offers) courseKey(p *peer) uint64 {
+	v := p.motion.Vel.Scale(o.CourseSteps / o.aoi)
+	return p.key + 1 + uint64(uint16(int64(math.RoundToEven(v.X))))<<16 + uint64(uint16(int64(math.RoundToEven(v.Y))))<<32
+}
+
+// add puts as many of the offers that wait for p on a message as fit, and returns the room that is left.
+func (o *offers) add(p *peer, m *wire.Message, room int) int {
+	if len(p.offers) == 0 {
+		return room
+	}
+	o.list.reset()
+	taken := 0
+	for _, offer := range p.offers {
+		e := o.list.describe(p, offer.entry(o.now), o.world)
+		if room -= entryRoom + len(e.Addr); room < 0 || len(o.list.entries) == wire.MaxEntries {
+			p.lastSent.hurry()
+			break
+		}
+		taken++
+		if len(e.Addr) > 0 && offer.state != forgotten && !offer.departed {
+			o.list.entries = append(o.list.entries, e)
+		}
+	}
+	p.offers = slices.Delete(p.offers, 0, taken)
+	if len(o.list.entries) > 0 {
+		m.Parts |= wire.HasOffers
+		m.Offers = o.list.entries
+	}
+	return room
+}
+
+// offer queues another player for the next message to p.
 func (p *peer) offer(other *peer) {
 	if other != nil && other != p && !slices.Contains(p.offers, other) {
 		p.offers = append(p.offers, other)
@@ -91,30 +169,7 @@ type quadrantSearch struct {
 func (s *quadrantSearch) consider(p *peer, pos geom.Point) {
 	q := quadtree.QuadrantOf(s.from, pos)
 	if d2 := pos.Dist2(s.from); d2 < s.dist[q]*s.dist[q] {
-		s.dist[q], s.best[q] = math.Sqrt(d2), p
-	}
-}
-
-// offerNeighbors queues all that p should link to: whoever is in its buffered AoI, and the nearest per quadrant.
-func (o *Overlay) offerNeighbors(p *peer, at geom.Motion, most int) {
-	nearest := quadrantSearch{from: at.Pos, dist: anyDistance}
-	if !o.join.left {
-		nearest.consider(nil, o.here())
-	}
-	p.offers = p.offers[:0]
-	for _, list := range [...][]*peer{o.linked, o.hints} {
-		for _, other := range list {
-			if other == p || !o.vouchesFor(other) {
-				continue
-			}
-			m := other.motionAt(o.now)
-			nearest.consider(other, m.Pos.Clamp(o.world))
-			if len(p.offers) < most && meets(at, m, o.timing.lookahead, o.aoi+o.buffer(at.Vel.Len())) {
-				p.offers = append(p.offers, other)
-			}
-		}
-	}
-	for _, other := range nearest.best {
-		p.offer(other)
+		s.dist[q] = math.Sqrt(d2)
+		s.best[q] = p
 	}
 }

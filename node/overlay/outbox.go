@@ -116,7 +116,7 @@ func (b *outbox) encode(now time.Duration, i int) wire.Game {
 
 // confirm drops the pieces before number next, and returns the cost of the paced ones among them and how long the
 // last of those took.
-func (b *outbox) confirm(now time.Duration, next uint16) (paced int, took time.Duration) {
+func (b *outbox) confirm(now time.Duration, next uint16, queueTarget time.Duration) (paced int, took time.Duration) {
 	count := int(next - b.first)
 	if count == 0 || count > len(b.sent) {
 		return 0, 0 // a later receipt has overtaken this one
@@ -132,7 +132,7 @@ func (b *outbox) confirm(now time.Duration, next uint16) (paced int, took time.D
 		if b.quickest == 0 || took < b.quickest {
 			b.quickest = took
 		}
-		b.window.adapt(paced, b.inFlight, b.quickest, took-b.quickest)
+		b.window.adapt(paced, b.inFlight, b.quickest, took-b.quickest, queueTarget)
 	}
 	b.sent = dropFirst(b.sent, count)
 	b.first = next
@@ -149,6 +149,12 @@ func (b *outbox) waited(now time.Duration) time.Duration {
 		return 0
 	}
 	return now - b.awaited
+}
+
+// forgive counts the wait for receipts as no longer than since a time.
+func (b *outbox) forgive(since time.Duration) {
+	b.awaited = max(b.awaited, since)
+	b.pacedAwaited = max(b.pacedAwaited, since)
 }
 
 // lag is the age of the oldest message that has yet to go out whole.

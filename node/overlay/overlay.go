@@ -1,128 +1,207 @@
-// Package overlay is the QuON protocol as a state machine. It has no sockets, goroutines, clock or
-// global randomness: a driver feeds it time, links and messages, and it answers through Link and Driver.
-// The daemon and the simulator are both such drivers. docs/protocol.md explains the rules.
+// Package overlay is the QuON protocol, as a protocol.Protocol. docs/protocol.md explains the rules, and names the type
+// that holds each. The type overlay only says when each type acts.
 package overlay
 
 import (
+	"iter"
 	"math/rand/v2"
 	"time"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
-	"github.com/quon/quon/quadtree"
 )
 
-// StepInterval is how often the driver calls Step: the paper's six updates a second.
-const StepInterval = time.Second / 6
-
-// Overlay is one player's part of the mesh. It is not safe for concurrent use.
-// Every method that takes a time takes it from one monotonic clock, whose origin does not matter.
-type Overlay struct {
-	config Config
-	*preset
-	driver Driver
-	rng    *rand.Rand
-	now    time.Duration
-	// stepped is the time of the last Step.
-	stepped time.Duration
-
-	// world and aoi are both 0 until they are set or adopted.
-	world, aoi float64
-	self       avatar
-	meta       []byte
-
-	table
-	timing     timing
-	bindings   bindings
-	discovery  discovery
-	join       join
-	routing    routing
-	contacts   contacts
-	accounts   accounts
-	healing    healing
-	isolation  isolation
-	crowd      crowd
-	awareness  awareness
-	congestion congestion
-	uplink     uplink
-	stats      Stats
-
-	// Reused between calls, so that a steady state allocates nothing.
-	in, out     wire.Message
-	encoded     []byte
-	sharedAddrs []byte
-	screened    []byte
-	tree        quadtree.Tree[*peer]
-	ranked      []*peer
+// Factory makes players that run QuON with these Params, which must be valid.
+func (p Params) Factory() protocol.Factory {
+	return func(config protocol.Config, host protocol.Host, now time.Duration) protocol.Protocol {
+		return newOverlay(&p, config, host, now)
+	}
 }
 
-// New returns a player that starts at now. The config must be valid.
-func New(config Config, driver Driver, now time.Duration) *Overlay {
-	o := &Overlay{
-		config: config, preset: config.preset(), driver: driver, now: now, stepped: now,
-		rng: rand.New(rand.NewPCG(config.Seed, config.ID.Key())),
-	}
-	o.peers = map[wire.ID]*peer{}
-	o.timing = newTiming()
-	o.uplink = newUplink()
-	o.crowd = newCrowd(&config, now)
-	o.healing.nextRoutine = now + o.within(2*routineProbeEvery)
-	o.join.started = now
+// overlay is one player's part of the mesh. Its methods are those of protocol.Protocol.
+type overlay struct {
+	env env
+	parts
+	receiver receiver
+}
+
+func newOverlay(params *Params, config protocol.Config, host protocol.Host, now time.Duration) *overlay {
+	o := &overlay{env: env{
+		Params: params, config: config, host: host, now: now, stepped: now, rng: rand.New(rand.NewPCG(config.Seed, config.ID.Key())),
+	}}
+	o.connect(&o.env)
+	o.receiver = receiver{env: &o.env, parts: &o.parts}
+
+	o.buffer.resize()
+	o.interest.begin()
+	o.budget.begin()
+	o.crowd.begin()
+	o.healing.begin()
 	if config.Position != nil {
-		o.self = avatar{motion: geom.Motion{Pos: *config.Position}, at: now, placed: true}
+		o.avatar.standAt(*config.Position)
 	}
 	if !config.Joins || (config.World > 0 && config.AoI > 0) {
-		o.settleWorld(DefaultWorld, DefaultAoI)
+		o.agreement.settle(protocol.DefaultWorld, protocol.DefaultAoI)
 	}
-	if config.Joins {
-		o.startSeeking()
-		o.join.started = now + config.JoinDelay
-		o.join.retryAt = o.join.started
-	} else {
-		o.join.answered, o.join.ready = true, true
-	}
+	o.join.begin()
 	return o
 }
 
-// Step does all that time alone brings about.
-func (o *Overlay) Step(now time.Duration) {
-	o.now = now
-	o.forgiveStall()
-	o.stopAtWalls()
-	o.noteCongestion()
-	o.detectFailures()
-	o.uplink.noteStalls(o.now)
-	if o.join.left {
-		o.advanceLeave()
+// Step has three phases, each of which works on what the one before has settled.
+func (o *overlay) Step(now time.Duration) {
+	o.env.now = now
+	o.takeStock()
+	if o.farewell.isLeaving {
+		o.farewell.advance()
 	} else {
-		o.keepNeighbors()
+		o.chooseNeighbors()
+		o.reachOut()
 	}
-	o.sendUpdates()
-	o.sendPaced()
-	o.estimateAwareness()
-	o.stepped = now
+	// Positions go before game data, which would otherwise be ahead of them on the uplink.
+	o.sender.sendDue()
+	o.delivery.sendPaced()
+	o.awareness.step()
+	o.env.stepped = now
 }
 
-// keepNeighbors finds the neighbours that the player needs, and lets go of the rest.
-func (o *Overlay) keepNeighbors() {
-	o.classify()
-	o.chooseBindings()
-	o.limitCrowd()
-	o.settleRoles()
-	o.noteIsolation()
-	o.reviewHints()
-	o.advanceJoin()
-	o.advanceRoutes()
-	o.searchForIslands()
-	o.notifyNeighbors()
+// takeStock finds out what time has brought. This player's own pause and lag come first, so that no neighbour is
+// blamed for them.
+func (o *overlay) takeStock() {
+	o.liveness.forgivePause()
+	if o.avatar.isCoasting() {
+		o.avatar.stopAtWalls()
+		o.updates.coast()
+	}
+	o.overload.measure()
+	o.liveness.check()
+	o.delivery.uplink.noteStalls()
 }
 
-// within returns a random time from 0 up to d, which keeps players from acting in step.
-func (o *Overlay) within(d time.Duration) time.Duration { return time.Duration(o.rng.Int64N(int64(d))) }
+// chooseNeighbors gives the living their roles: distances decide who is near and who is binding, the crowd's limit
+// takes some of the near away, and what is left is published.
+func (o *overlay) chooseNeighbors() {
+	o.interest.measureAll()
+	o.bindings.choose()
+	o.crowd.trim()
+	o.interest.settleAll()
+	o.isolation.review()
+}
 
-// about returns d, give or take a quarter.
-func (o *Overlay) about(d time.Duration) time.Duration { return d*3/4 + o.within(d/2) }
+// reachOut looks for those who are missing. Dials can run short, so the most pressing come first.
+func (o *overlay) reachOut() {
+	o.hearsay.review()
+	o.join.advance()
+	o.router.advance()
+	o.healing.search()
+	o.discovery.step()
+}
 
-func seconds(d time.Duration) float64 { return float64(d) * 1e-9 }
+func (o *overlay) Move(now time.Duration, m geom.Motion) error {
+	if err := protocol.CheckMotion(m, o.env.world); err != nil {
+		return err
+	}
+	o.env.now = now
+	teleported := m.Pos.Dist(o.avatar.here()) > o.env.aoi*o.env.Teleport
+	turned := o.updates.steer(m)
+	o.avatar.move(m)
+	if o.env.world == 0 {
+		return nil
+	}
+	if teleported {
+		o.interest.measureAll()
+		o.join.seek()
+	}
+	if turned || teleported {
+		o.updates.announce()
+	}
+	return nil
+}
 
-func duration(seconds float64) time.Duration { return time.Duration(seconds * 1e9) }
+// Admit charges nothing, since the dialler may be an outsider. LinkUp does.
+func (o *overlay) Admit() bool { return o.budget.hasRoomForHandshake() }
+
+func (o *overlay) LinkUp(now time.Duration, link protocol.Link) protocol.Conn {
+	o.env.now = now
+	if !link.Dialed() {
+		o.budget.charge(handshakeCost)
+	}
+	c := &conn{overlay: o, link: link}
+	o.sessions.add(c)
+	return c
+}
+
+func (o *overlay) Linked(id wire.ID) bool {
+	p := o.table.peers[id]
+	return p != nil && p.isLinked()
+}
+
+func (o *overlay) Refusal(id wire.ID) error {
+	if p := o.table.peers[id]; p != nil {
+		return p.refusal
+	}
+	return nil
+}
+
+func (o *overlay) DialFailed(now time.Duration, id wire.ID) {
+	o.env.now = now
+	o.dialer.noteFailure(id)
+}
+
+func (o *overlay) SeedReached(now time.Duration, id wire.ID) {
+	o.env.now = now
+	o.join.noteSeed(id)
+}
+
+func (o *overlay) Remember(id wire.ID, addr wire.Addr) {
+	o.contacts.add(wire.Entry{ID: id, Addr: addr, Age: wire.MaxAge}, wire.ID{}, o.env.now)
+	o.join.save(id, addr)
+}
+
+func (o *overlay) SetMeta(now time.Duration, meta []byte) {
+	o.env.now = now
+	o.sender.setMeta(meta)
+}
+
+func (o *overlay) Broadcast(now time.Duration, data []byte, reliable bool) (int, error) {
+	o.env.now = now
+	return o.game.broadcast(data, reliable)
+}
+
+func (o *overlay) Send(now time.Duration, to wire.ID, data []byte, reliable bool) error {
+	o.env.now = now
+	return o.game.send(to, data, reliable)
+}
+
+func (o *overlay) Leave(now time.Duration) {
+	o.env.now = now
+	o.farewell.leave()
+}
+
+func (o *overlay) Abandon(now time.Duration) {
+	o.env.now = now
+	o.farewell.abandon()
+}
+
+func (o *overlay) Stats() protocol.Stats {
+	s := o.env.stats
+	o.interest.count(&s)
+	s.EffectiveAoI = o.crowd.effectiveAoI()
+	s.AwarenessEstimate, s.HasEstimate = o.awareness.estimate()
+	return s
+}
+
+func (o *overlay) Neighbors(at time.Duration) iter.Seq[protocol.Neighbor] {
+	return o.view.neighbors(at)
+}
+
+func (o *overlay) Motion(at time.Duration) geom.Motion { return o.avatar.motionAt(at) }
+func (o *overlay) World() (size, aoi float64)          { return o.env.world, o.env.aoi }
+func (o *overlay) Joined() bool                        { return o.join.answered }
+func (o *overlay) Ready() bool                         { return o.join.ready }
+func (o *overlay) Gone() bool                          { return o.farewell.isLeaving && len(o.table.linked) == 0 }
+func (o *overlay) Isolation() error                    { return o.isolation.cause }
+func (o *overlay) Contacts() []wire.SnapshotPeer       { return o.contacts.list() }
+func (o *overlay) StepInterval() time.Duration         { return o.env.UpdateInterval }
+func (o *overlay) NoteWait(wait time.Duration)         { o.overload.noteWait(wait) }
+func (o *overlay) SeedsFailed()                        { o.join.noteSeedsFailed() }

@@ -6,13 +6,14 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/quadtree"
 )
 
 func scatter(m *mesh, n int, size float64) {
 	for range n {
-		m.start(Config{Position: &geom.Point{X: m.rng.Float64() * size, Y: m.rng.Float64() * size}})
+		m.start(protocol.Config{Position: &geom.Point{X: m.rng.Float64() * size, Y: m.rng.Float64() * size}})
 		m.run(300 * time.Millisecond)
 	}
 }
@@ -63,8 +64,8 @@ func TestAWalkerIsKnownBeforeItEntersAnyAoI(t *testing.T) {
 		for range 240 {
 			m.run(250 * time.Millisecond)
 			for _, p := range m.players {
-				if p != walker && p.here().Dist(walker.here()) <= p.aoi && (p.rolesOf(walker) == 0 || walker.rolesOf(p) == 0) {
-					t.Fatalf("at %v the walker and the player at %v do not know each other", walker.here(), p.here())
+				if p != walker && p.avatar.here().Dist(walker.avatar.here()) <= p.env.aoi && (p.rolesOf(walker) == 0 || walker.rolesOf(p) == 0) {
+					t.Fatalf("at %v the walker and the player at %v do not know each other", walker.avatar.here(), p.avatar.here())
 				}
 			}
 		}
@@ -126,7 +127,7 @@ func TestBackupRule(t *testing.T) {
 			t.Fatal("the scene is not as intended")
 		}
 		failed.down = true
-		m.run(FailureTimeout + time.Second)
+		m.run(defaults.FailureTimeout + time.Second)
 		if !p.rolesOf(successor).Has(wire.RoleBinding) || p.Stats().Repairs != 1 {
 			t.Errorf("the successor has roles %v after %d repairs", p.rolesOf(successor).Names(), p.Stats().Repairs)
 		}
@@ -150,7 +151,7 @@ func TestBackupRule(t *testing.T) {
 		m.add(50, 50) // so that p is not alone, which would have it join anew
 		failed := m.add(200, 200)
 		m.run(5 * time.Second)
-		right := m.start(Config{Position: &geom.Point{X: 400, Y: 400}})
+		right := m.start(protocol.Config{Position: &geom.Point{X: 400, Y: 400}})
 		right.seed = backup
 		m.run(15 * time.Second)
 		// The others must not be the ones to close the gap.
@@ -163,15 +164,15 @@ func TestBackupRule(t *testing.T) {
 }
 
 func TestPaperSendsSixPositionsASecondAndAdaptiveOnlyHeartbeats(t *testing.T) {
-	for protocol, want := range map[string][2]int{Paper: {179, 181}, Adaptive: {10, 12}} {
-		m := newMesh(t, protocol)
+	for preset, want := range map[string][2]int{Paper: {179, 181}, Adaptive: {10, 12}} {
+		m := newMesh(t, preset)
 		a, _ := m.add(10, 10), m.add(20, 20)
-		a.config.Joins = false
-		m.players[1].config.Joins = false
+		a.env.config.Joins = false
+		m.players[1].env.config.Joins = false
 		before := len(a.hops)
 		m.run(30 * time.Second)
 		if n := len(a.hops) - before; n < want[0] || n > want[1] {
-			t.Errorf("%s sent %d updates in 30 s", protocol, n)
+			t.Errorf("%s sent %d updates in 30 s", preset, n)
 		}
 	}
 }

@@ -1,29 +1,52 @@
 package overlay
 
 import (
-	"slices"
 	"time"
 
 	"github.com/quon/quon/geom"
 	"github.com/quon/quon/node/wire"
 )
 
-// peer is another player. It is either linked, and has a session, or only a hint.
+// peerState is how far the link to a peer has got. Only the table changes it.
+//
+//	hinted ⇄ dialing
+//	   │        │
+//	   └────────┴─► greeting ─► confirmed ⇄ parting
+//	                                └──────────┴─► leaving
+//
+// From greeting on, the peer has a session, and its end leads back to hinted. Only hinted leads to forgotten.
+type peerState int8
+
+const (
+	// forgotten is out of the table, for those who still point to it.
+	forgotten peerState = iota - 1
+	// hinted is known only by hearsay, or from an earlier session.
+	hinted
+	dialing
+	// greeting is linked, but has yet to say where it is.
+	greeting
+	// confirmed has said so. From here on a peer can have roles.
+	confirmed
+	// parting has been asked to close the link, which this player has no use for.
+	parting
+	// leaving has been told that this player leaves the world.
+	leaving
+)
+
+// peer is another player.
 type peer struct {
-	// motion held at the local time at. It is hearsay until the session is placed.
-	motion geom.Motion
-	at     time.Duration
+	state peerState
+	// motion held at the local time at, if hasPosition. It is hearsay until the peer is confirmed.
+	hasPosition bool
+	reach       uint8
+	motion      geom.Motion
+	at          time.Duration
 	// heard is when anybody is last known to have heard from the player itself.
 	heard time.Duration
 	// pos and dist are as predicted at the last step.
-	pos   geom.Point
-	dist  float64
-	key   uint64
-	reach uint8
-	// located is set once motion holds anything, hearsay or not.
-	located bool
-	// forgotten is set when the peer has left the table, for those who still point to it.
-	forgotten bool
+	pos  geom.Point
+	dist float64
+	key  uint64
 
 	session
 	hint
@@ -35,102 +58,98 @@ type peer struct {
 	charge dialCharge
 }
 
-// session is what lasts from the first link to a peer until the last one ends.
+// session is what lasts from the first link to a peer until the last one ends. Each group of fields is written
+// by the type that its comment names.
 type session struct {
-	// conn is the link in use; it is nil exactly when the peer is a hint.
-	conn *Conn
-	// placed is set once the peer itself has said where it is. Only then can it have roles.
-	placed bool
-	roles  wire.Roles
-	// flags are those of its last update.
-	flags wire.Flags
-	// near says that it is in the buffered AoI, and not cut off by a crowd limit.
-	near   bool
-	inView bool
+	// sessions. conn is the link in use, and nil exactly when the peer is not linked.
+	conn  *conn
+	since time.Duration
+
+	// interest, and bindings for their role. near means in the buffered AoI and not cut off by the crowd.
+	roles wire.Roles
+	near  bool
 	// needed is the last time that either side had a use for the link.
-	needed  time.Duration
-	meeting meeting
-	// parting is set while the peer is asked to close the link, and toldOfLeaving once it knows that this player leaves.
-	parting, toldOfLeaving bool
-	// alive is when the last packet came from the peer. While awaitsPacket, packets is how many had come before.
-	alive        time.Duration
-	awaitsPacket bool
-	packets      uint64
+	needed time.Duration
 
-	told  told
-	asked time.Duration
-	// offers wait for the next message to this peer.
-	offers []*peer
-	// notified is where the peer was when mutual notification last looked.
-	notified    geom.Point
-	wasNotified bool
-
-	clock clock
-	// rtt is the link's lowest round trip, and queueing how much longer than the quickest its last message took.
+	// receiver. flags are those of the peer's last update, rtt is the link's lowest round trip, and queueing how much
+	// longer than the quickest its last message took.
+	flags         wire.Flags
 	rtt, queueing time.Duration
-	// conns holds conn and any duplicates that are still read.
-	conns []*Conn
-	// carrier is the link that was last both in use and greeted.
-	carrier      *Conn
-	ours, theirs uint32
-	greeted      bool
-	since        time.Duration
-	meta         map[string]string
-	outbox       outbox
-	inbox        inbox
-	datagrams    datagrams
+	clock         clock
+
+	meeting  meeting
+	pulse    pulse
+	lastSent lastSent
+	watch    lossWatch
+
+	// queries and notifications.
+	asked    time.Duration
+	notified notified
+	// offers, which wait for the next message to this peer.
+	offers []*peer
+
+	outbox    outbox
+	inbox     inbox
+	datagrams datagrams
+	links     links
+	// view.
+	meta map[string]string
 }
 
-// wanted reports whether this player has a use for the link, whatever the peer has.
-func (p *peer) wanted() bool { return p.inView || p.roles&^wire.RoleSoft != 0 }
+// hint is what hearsay has made of a peer that is not confirmed.
+type hint struct {
+	// learned is when the hint last changed.
+	learned time.Duration
+	// departed is set when the player left, failed or did not answer, at the time heard. Only later news
+	// of it, or its own call, brings it back.
+	departed  bool
+	failures  uint8
+	notBefore time.Duration
+	// awaited is set from when a join's answer names the peer until it is confirmed or given up.
+	awaited bool
+	// introduced is set while the peer counts as one of its source's introductions.
+	introduced bool
+	// refusal says how its world differed from this player's, in its last hello.
+	refusal error
+}
+
+func (p *peer) isLinked() bool    { return p.state >= greeting }
+func (p *peer) isConfirmed() bool { return p.state >= confirmed }
+func (p *peer) inView() bool      { return p.meeting.count%2 == 1 }
 
 // isNeighbor reports whether the application can list the peer, and send to it.
 func (p *peer) isNeighbor() bool {
-	return p.inView || p.outbox.backlog > 0 || p.roles != 0 && !p.parting
+	return p.inView() || p.outbox.backlog > 0 || p.roles != 0 && p.state != parting
+}
+
+// isBound reports whether the peer is a binding neighbour in either direction.
+func (p *peer) isBound() bool { return p.roles.Has(wire.RoleBinding) || p.flags&wire.WantsBinding != 0 }
+
+// isPromising reports whether a hint is worth a dial, given a reason.
+func (p *peer) isPromising(now time.Duration) bool {
+	return p.hasPosition && !p.departed && now >= p.notBefore
 }
 
 func (p *peer) motionAt(now time.Duration) geom.Motion { return p.motion.After(now - p.at) }
 
-// table holds every peer. The slices give the map a fixed order, which keeps runs repeatable.
-type table struct {
-	peers map[wire.ID]*peer
-	// linked is in order of linking.
-	linked []*peer
-	hints  []*peer
-	serial uint16
+// place takes a position that held at a time.
+func (p *peer) place(state wire.State, at time.Duration) {
+	p.motion = state.Motion
+	p.reach = state.Reach
+	p.at = at
+	p.hasPosition = true
 }
 
-// peerFor returns the entry for id, which is a new, blank hint if there was none.
-func (o *Overlay) peerFor(id wire.ID) *peer {
-	p := o.peers[id]
-	if p == nil {
-		p = &peer{id: id, key: id.Key(), reach: wire.Unlimited, heard: o.now - hintLifetime}
-		p.learned = o.now
-		o.peers[id] = p
-		o.hints = append(o.hints, p)
+func (p *peer) setAddr(addr wire.Addr, source wire.ID) {
+	p.addr = append(p.addr[:0], addr...)
+	p.source = source
+}
+
+// entry is what this player knows of the peer, for telling others.
+func (p *peer) entry(now time.Duration) wire.Entry {
+	e := wire.Entry{ID: p.id, State: wire.State{Motion: p.motionAt(now), Reach: p.reach}, Age: now - p.heard, Addr: p.addr}
+	if p.isLinked() {
+		e.Addr = p.conn.link.Addr()
 	}
-	return p
-}
-
-func without(peers []*peer, p *peer) []*peer {
-	if i := slices.Index(peers, p); i >= 0 {
-		return slices.Delete(peers, i, i+1)
-	}
-	return peers
-}
-
-// allowance is a token bucket that starts full.
-type allowance struct {
-	spent float64
-	at    time.Duration
-}
-
-// take spends one token of a bucket that holds burst and refills at rate a second.
-func (a *allowance) take(now time.Duration, rate, burst float64) bool {
-	a.spent, a.at = max(a.spent-seconds(now-a.at)*rate, 0), now
-	if a.spent+1 > burst {
-		return false
-	}
-	a.spent++
-	return true
+	return e
 }

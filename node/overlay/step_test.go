@@ -7,10 +7,11 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
 
-// sink is a link, and a driver, into which everything vanishes.
+// sink is a link, and a host, into which everything vanishes.
 type sink wire.ID
 
 func (s *sink) Peer() wire.ID                                  { return wire.ID(*s) }
@@ -26,12 +27,12 @@ func (s *sink) Abort()                                         {}
 func (s *sink) Close()                                         {}
 func (s *sink) Dial(wire.ID, wire.Addr, wire.ID)               {}
 func (s *sink) DialSeed()                                      {}
-func (s *sink) Event(Event)                                    {}
+func (s *sink) Event(protocol.Event)                           {}
 
 // steady is one player among neighbours that stand still, each of whom sends a heartbeat every two seconds.
 type steady struct {
-	*Overlay
-	conns   []*Conn
+	*overlay
+	conns   []*conn
 	message wire.Message
 	buffer  []byte
 	sizes   wire.Sizes
@@ -40,10 +41,10 @@ type steady struct {
 
 func newSteady(neighbors int) *steady {
 	rng := rand.New(rand.NewPCG(1, 1))
-	s := &steady{Overlay: New(Config{ID: wire.ID{255}, Position: &geom.Point{X: 500, Y: 500}}, new(sink), 0)}
+	s := &steady{overlay: newOverlay(&defaults, protocol.Config{ID: wire.ID{255}, Position: &geom.Point{X: 500, Y: 500}}, new(sink), 0)}
 	for i := range neighbors {
-		s.conns = append(s.conns, s.LinkUp(0, &sink{byte(i), byte(i >> 8), 1}))
-		s.message = wire.Message{Parts: wire.HasHello | wire.HasUpdate, Hello: wire.Hello{World: DefaultWorld, AoI: DefaultAoI}}
+		s.conns = append(s.conns, s.LinkUp(0, &sink{byte(i), byte(i >> 8), 1}).(*conn))
+		s.message = wire.Message{Parts: wire.HasHello | wire.HasUpdate, Hello: wire.Hello{World: protocol.DefaultWorld, AoI: protocol.DefaultAoI}}
 		s.tell(s.conns[i], geom.Point{X: 470 + 60*rng.Float64(), Y: 470 + 60*rng.Float64()})
 	}
 	s.message.Parts = wire.HasUpdate
@@ -53,10 +54,10 @@ func newSteady(neighbors int) *steady {
 	return s
 }
 
-func (s *steady) tell(c *Conn, pos geom.Point) {
-	s.message.Update = wire.Update{State: wire.State{Motion: geom.Motion{Pos: pos}, Reach: wire.Unlimited}, Flags: wire.WantsAoI, Stamp: stampOf(s.now)}
+func (s *steady) tell(c *conn, pos geom.Point) {
+	s.message.Update = wire.Update{State: wire.State{Motion: geom.Motion{Pos: pos}, Reach: wire.Unlimited}, Flags: wire.WantsAoI, Stamp: stampOf(s.env.now)}
 	s.buffer = s.message.Append(s.buffer[:0], &s.sizes)
-	s.Receive(s.now, c, s.buffer, true)
+	c.Receive(s.env.now, s.buffer, true)
 }
 
 func (s *steady) step() {
@@ -64,7 +65,7 @@ func (s *steady) step() {
 	for i := s.steps % 12; i < len(s.conns); i += 12 {
 		s.tell(s.conns[i], s.conns[i].peer.motion.Pos)
 	}
-	s.Step(s.now + StepInterval)
+	s.Step(s.env.now + defaults.UpdateInterval)
 }
 
 func TestStepDoesNotAllocate(t *testing.T) {
@@ -101,13 +102,13 @@ func FuzzReceive(f *testing.F) {
 		hostile, honest := s.conns[0], s.conns[1:]
 		s.conns = honest
 		for _, data := range [][]byte{first, second} {
-			s.Receive(s.now, hostile, data, reliable)
+			hostile.Receive(s.env.now, data, reliable)
 			for range 20 {
 				s.step()
 			}
 		}
 		for _, c := range honest {
-			if c.peer == nil || !c.peer.inView {
+			if c.peer == nil || !c.peer.inView() {
 				t.Error("an honest neighbour was lost")
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -21,7 +22,7 @@ func (p *player) swallowJoins() {
 		}
 	}
 	p.mesh.run(time.Second)
-	for _, linked := range p.linked {
+	for _, linked := range p.table.linked {
 		linked.needed = time.Hour
 	}
 }
@@ -36,7 +37,7 @@ func TestAPeerThatSwallowsJoinsDelaysThemOnlyOnce(t *testing.T) {
 			}
 			spot := geom.Point{X: 440, Y: 500}
 			m.add(spot.X+offset, spot.Y).swallowJoins()
-			joiner := m.start(Config{Position: &spot})
+			joiner := m.start(protocol.Config{Position: &spot})
 			m.run(limit)
 			if !joiner.Ready() {
 				t.Fatalf("not ready after %v", limit)

@@ -10,22 +10,17 @@ import (
 const (
 	// minPiece bounds the share of headers on a slow uplink.
 	minPiece = 256
-	// The uplink's window starts at what the slowest line's queue takes. The largest carries 100 Mbit/s across the world.
-	minUplinkWindow   = 2 * (minPiece + pieceOverhead)
-	firstUplinkWindow = 4 * fullPiece
-	maxUplinkWindow   = 4 << 20
-	// restartWindow bounds the burst after a pause, when no receipts spread the pieces out. The longest message fits.
-	restartWindow = 64 * fullPiece
-	delaysKept    = 4
-	// Small messages may skip the queue at a rate of one window in unpacedTime.
-	unpacedTime = 250 * time.Millisecond
-	// receiptSlack, with two round trips, is how long a paced piece may wait for its receipt.
-	receiptSlack = 300 * time.Millisecond
+	// The least window keeps two pieces on their way. The largest carries 100 Mbit/s across the world.
+	minUplinkWindow = 2 * (minPiece + pieceOverhead)
+	maxUplinkWindow = 4 << 20
+	// delaysKept is how many receipts in a row must be late to show a queue.
+	delaysKept = 4
 )
 
 // uplink shares one window among the outboxes. QUIC limits each link on its own, so a broadcast would otherwise
 // flood a slow uplink, and the positions and heartbeats of every link would be lost with it.
 type uplink struct {
+	*env
 	window window
 	// waiting holds the peers with paced pieces, sent or not.
 	waiting []*peer
@@ -38,15 +33,15 @@ type uplink struct {
 	drained time.Duration
 }
 
-func newUplink() uplink {
-	return uplink{window: window{size: firstUplinkWindow, least: minUplinkWindow, most: maxUplinkWindow}}
+func newUplink(e *env) uplink {
+	return uplink{env: e, window: window{size: e.FirstWindow, least: minUplinkWindow, most: maxUplinkWindow}}
 }
 
 // skipsQueue reports whether a packet of so many bytes may go unpaced, and counts it if so.
-func (u *uplink) skipsQueue(now time.Duration, bytes int) bool {
+func (u *uplink) skipsQueue(bytes int) bool {
 	size := float64(u.window.size)
-	u.unpaced = max(u.unpaced-size*float64(now-u.drained)/float64(unpacedTime), 0)
-	u.drained = now
+	u.unpaced = max(u.unpaced-size*float64(u.now-u.drained)/float64(u.UnpacedTime), 0)
+	u.drained = u.now
 	if u.unpaced+float64(bytes) > size {
 		return false
 	}
@@ -59,25 +54,25 @@ func (u *uplink) pieceSize() int { return min(max(u.window.size/4, minPiece), wi
 
 // adapt takes a receipt for some of the bytes that were in flight. One late receipt may mean only a loss, or a slow
 // peer, but a queue at the uplink delays them all.
-func (u *uplink) adapt(now time.Duration, received, inFlight int, rtt, took time.Duration) {
+func (u *uplink) adapt(received, inFlight int, rtt, took time.Duration) {
 	if len(u.delays) == delaysKept {
 		u.delays = slices.Delete(u.delays, 0, 1)
 	}
 	u.delays = append(u.delays, max(took-rtt, 0))
 	delay := slices.Min(u.delays)
-	if delay > receiptSlack {
-		u.overrunTo = now + FailureTimeout
+	if delay > u.ReceiptSlack {
+		u.overrunTo = u.now + u.FailureTimeout
 	}
-	u.window.adapt(received, inFlight, rtt, delay)
+	u.window.adapt(received, inFlight, rtt, delay, u.QueueTarget)
 }
 
-// overrun reports whether the uplink has lately lost much of what it was given, as when its rate falls at a stroke.
+// isOverrun reports whether the uplink has lately lost much of what it was given, as when its rate falls at a stroke.
 // A stalled link is then not the peer's fault, and QUIC's resending takes all the room that there is.
-func (u *uplink) overrun(now time.Duration) bool { return now < u.overrunTo }
+func (u *uplink) isOverrun() bool { return u.now < u.overrunTo }
 
 func (u *uplink) enqueue(p *peer) {
-	if len(u.waiting) == 0 && u.window.size > restartWindow {
-		u.window.size = restartWindow
+	if len(u.waiting) == 0 && u.window.size > u.RestartWindow {
+		u.window.size = u.RestartWindow
 		u.window.foundQueue = false
 	}
 	if !slices.Contains(u.waiting, p) {
@@ -87,9 +82,9 @@ func (u *uplink) enqueue(p *peer) {
 
 // noteStalls takes the bytes of a link that has stalled out of the window, which they may have overrun. They then no
 // longer count against it, so a peer that takes nothing holds up nobody else.
-func (u *uplink) noteStalls(now time.Duration) {
+func (u *uplink) noteStalls() {
 	for _, p := range u.waiting {
-		if b := &p.outbox; !b.stalled && b.inFlight > 0 && now-b.pacedAwaited > 2*p.rtt+receiptSlack {
+		if b := &p.outbox; !b.stalled && b.inFlight > 0 && u.now-b.pacedAwaited > 2*p.rtt+u.ReceiptSlack {
 			b.stalled = true
 			u.window.resize(-b.inFlight)
 		}

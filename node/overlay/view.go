@@ -1,74 +1,139 @@
 package overlay
 
 import (
-	"bytes"
 	"iter"
 	"maps"
 	"time"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
 
-// Neighbors yields the neighbours, as predicted for a time. Each was heard from directly within FailureTimeout.
-func (o *Overlay) Neighbors(at time.Duration) iter.Seq[Neighbor] {
-	return func(yield func(Neighbor) bool) {
-		for _, p := range o.linked {
+// meeting keeps two players' views of each other alike. Each counts its enters and leaves, sends the count with every
+// update, and catches up if the other's is higher. So both see the same ones, and neither spends a packet on it.
+type meeting struct {
+	// count is odd while the peer is in view. It wraps.
+	count uint8
+	// known is the count that the peer has, or is sure to get.
+	known uint8
+	// heldTo is how long the peer's word stands. Fast players each see the other some metres back, and would
+	// otherwise undo each other's enters and leaves.
+	heldTo time.Duration
+}
+
+// view is what the application sees of other players.
+type view struct {
+	*env
+	trace  *tracer
+	table  *table
+	sender *sender
+}
+
+// review lets a peer enter or leave by this player's own measure.
+func (v *view) review(p *peer) {
+	switch {
+	case v.now < p.meeting.heldTo:
+	case !p.inView():
+		hasRoom := p.reach == wire.Unlimited || p.flags&wire.WantsAoI != 0
+		if p.near && p.dist <= v.aoi*v.ViewEnter && hasRoom && p.state != parting {
+			v.toggle(p, protocol.Distance)
+			if p.meeting.count-p.meeting.known > 1 {
+				p.lastSent.hurry() // the peer may not have noticed the leave before
+			}
+		}
+	case p.dist > v.aoi*v.ViewLeave:
+		v.toggle(p, protocol.Distance)
+	case !p.near:
+		v.toggle(p, protocol.CrowdLimit)
+	}
+}
+
+// follow takes the peer's count. Of several meetings that this player has missed it shows one.
+func (v *view) follow(p *peer, count uint8) {
+	m := &p.meeting
+	if int8(count-m.known) > 0 {
+		m.known = count
+	}
+	behind := int8(count - m.count)
+	if behind <= 0 {
+		return
+	}
+	v.toggle(p, protocol.PeerMeasured)
+	if behind%2 == 0 {
+		v.toggle(p, protocol.PeerMeasured)
+	}
+	m.count = count
+	m.heldTo = v.now + v.ViewHold
+}
+
+// tellOfLeave makes sure that a peer which misses a reliable broadcast has seen the leave.
+func (v *view) tellOfLeave(p *peer) {
+	if m := &p.meeting; m.known != m.count {
+		m.known = m.count
+		v.sender.send(p, wire.Message{}, reliably)
+	}
+}
+
+// hide is for a peer whose session ends.
+func (v *view) hide(p *peer) {
+	if p.inView() {
+		v.toggle(p, protocol.SessionEnded)
+	}
+}
+
+func (v *view) toggle(p *peer, cause protocol.Cause) {
+	p.meeting.count++
+	if p.inView() {
+		v.trace.note(protocol.Entered, p, cause)
+		v.describe(protocol.Enter, p)
+		return
+	}
+	v.trace.note(protocol.Left, p, cause)
+	v.stats.Undelivered += uint64(p.outbox.dropBroadcasts())
+	v.tell(p, protocol.Event{Kind: protocol.Leave})
+}
+
+// tell completes an event about p, and hands it to the application.
+func (v *view) tell(p *peer, e protocol.Event) {
+	e.Peer = p.id
+	e.Motion = v.shown(p, v.now)
+	v.host.Event(e)
+}
+
+func (v *view) describe(kind protocol.EventKind, p *peer) {
+	v.tell(p, protocol.Event{Kind: kind, Meta: p.meta})
+}
+
+func (v *view) shown(p *peer, at time.Duration) geom.Motion {
+	m := p.motionAt(at)
+	m.Pos = m.Pos.Clamp(v.world)
+	return m
+}
+
+func (v *view) receiveMeta(p *peer, meta []byte) {
+	before := p.meta
+	if p.meta = wire.DecodeMeta(meta); p.meta == nil {
+		p.meta = map[string]string{}
+	}
+	if p.inView() && !maps.Equal(p.meta, before) {
+		v.describe(protocol.Move, p)
+	}
+}
+
+func (v *view) neighbors(at time.Duration) iter.Seq[protocol.Neighbor] {
+	return func(yield func(protocol.Neighbor) bool) {
+		for _, p := range v.table.linked {
 			if !p.isNeighbor() {
 				continue
 			}
-			n := Neighbor{
-				ID: p.id, Motion: o.shown(p, at), Roles: p.roles, InView: p.inView, Meta: p.meta, Link: p.conn.link,
+			n := protocol.Neighbor{
+				ID: p.id, Motion: v.shown(p, at), Roles: p.roles, InView: p.inView(), Meta: p.meta, Link: p.conn.link,
 				Age: max(at-p.heard, 0), Backlog: p.outbox.backlog,
 			}
 			if !yield(n) {
 				return
 			}
 		}
-	}
-}
-
-func (o *Overlay) shown(p *peer, at time.Duration) geom.Motion {
-	m := p.motionAt(at)
-	m.Pos = m.Pos.Clamp(o.world)
-	return m
-}
-
-func (o *Overlay) event(kind EventKind, p *peer) Event {
-	return Event{Kind: kind, Peer: p.id, Motion: o.shown(p, o.now)}
-}
-
-func (o *Overlay) describe(kind EventKind, p *peer) {
-	e := o.event(kind, p)
-	e.Meta = p.meta
-	o.driver.Event(e)
-}
-
-// SetMeta tells all neighbours, present and future, of the player's encoded metadata. It keeps the slice.
-func (o *Overlay) SetMeta(now time.Duration, meta []byte) {
-	if bytes.Equal(meta, o.meta) {
-		return
-	}
-	o.now, o.meta = now, meta
-	for _, p := range o.linked {
-		if p.conn.helloSent {
-			o.sendMeta(p)
-		}
-	}
-}
-
-func (o *Overlay) sendMeta(p *peer) {
-	o.out.Parts |= wire.HasMeta
-	o.out.Meta = o.meta
-	o.send(p, true)
-}
-
-func (o *Overlay) receiveMeta(p *peer, meta []byte) {
-	before := p.meta
-	if p.meta = wire.DecodeMeta(meta); p.meta == nil {
-		p.meta = map[string]string{}
-	}
-	if p.inView && !maps.Equal(p.meta, before) {
-		o.describe(Move, p)
 	}
 }

@@ -2,11 +2,8 @@ package overlay
 
 import "time"
 
-// queueTarget is the delay that game data may add to a path, and so to the positions that share it.
-const queueTarget = 50 * time.Millisecond
-
 // window is how many bytes may await a receipt. It doubles each round trip until a queue builds up on the path,
-// and from then on holds that queue at queueTarget.
+// and from then on holds that queue at a target.
 type window struct {
 	size, least, most int
 	foundQueue        bool
@@ -14,10 +11,10 @@ type window struct {
 
 // adapt takes a receipt for some of the bytes that were in flight, over a path whose round trip is rtt when it is
 // empty, and longer by queueing now.
-func (w *window) adapt(received, inFlight int, rtt, queueing time.Duration) {
+func (w *window) adapt(received, inFlight int, rtt, queueing, target time.Duration) {
 	gain := 1.0
-	if w.foundQueue = w.foundQueue || queueing > queueTarget; w.foundQueue {
-		gain = float64(queueTarget-queueing) / float64(max(rtt+queueing, queueTarget))
+	if w.foundQueue = w.foundQueue || queueing > target; w.foundQueue {
+		gain = float64(target-queueing) / float64(max(rtt+queueing, target))
 	}
 	// A window that is hardly used has not been shown to be too small.
 	if gain < 0 || 2*inFlight >= w.size {

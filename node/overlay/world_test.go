@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -50,7 +51,7 @@ func TestFiftyPlayersSpawningTogetherAllKnowEachOther(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inBothPresets(t, func(_ *testing.T, m *mesh) {
 				for i := range 50 {
-					m.start(Config{Position: new(place(float64(i)))})
+					m.start(protocol.Config{Position: new(place(float64(i)))})
 				}
 				m.run(8 * time.Second)
 				m.checkViews()
@@ -64,7 +65,7 @@ func TestEventsStayInOrderWhenDatagramsOvertakeStreamsAndHearsayIsStale(t *testi
 	m.streamDelay = 300 * time.Millisecond
 	a, gossip, b := m.add(10, 10), m.add(15, 15), m.add(20, 20)
 	m.run(3 * time.Second)
-	stale := gossip.entryOf(gossip.peers[b.id()])
+	stale := gossip.table.peers[b.id()].entry(gossip.clock())
 	for i := range 20 {
 		if _, err := b.Broadcast(b.clock(), []byte{byte(i)}, i%2 == 0); err != nil {
 			t.Fatal(err)
@@ -108,7 +109,7 @@ func TestImpossiblePositionsAreRefusedOrDropped(t *testing.T) {
 		}
 		b.forge(a, wire.Message{Update: wire.Update{State: wire.State{Motion: bad}, Stamp: stampOf(b.clock())}})
 		m.run(time.Second)
-		if n, _ := a.neighbor(b); n.Motion.Pos != b.here() || a.Stats().Malformed != uint64(i+1) {
+		if n, _ := a.neighbor(b); n.Motion.Pos != b.avatar.here() || a.Stats().Malformed != uint64(i+1) {
 			t.Errorf("after x = %v the peer is at %v, with %d dropped", x, n.Motion.Pos, a.Stats().Malformed)
 		}
 	}
@@ -145,16 +146,16 @@ func TestClocksThatDifferOrJumpDisturbNeitherPredictionNorLatency(t *testing.T) 
 
 func TestAJoinerAdoptsTheWorldOrIsToldWhatDiffers(t *testing.T) {
 	m := newMesh(t, Adaptive)
-	m.start(Config{World: 200, AoI: 20})
-	adopter := m.start(Config{})
+	m.start(protocol.Config{World: 200, AoI: 20})
+	adopter := m.start(protocol.Config{})
 	refused := map[string]*player{
-		"wrong world":       m.start(Config{World: 300}),
-		"wrong AoI":         m.start(Config{World: 200, AoI: 50}),
-		"outside the world": m.start(Config{Position: &geom.Point{X: 500}}),
+		"wrong world":       m.start(protocol.Config{World: 300}),
+		"wrong AoI":         m.start(protocol.Config{World: 200, AoI: 50}),
+		"outside the world": m.start(protocol.Config{Position: &geom.Point{X: 500}}),
 	}
 	m.run(2 * time.Second)
-	if size, aoi := adopter.World(); size != 200 || aoi != 20 || !adopter.Ready() || !adopter.here().Inside(200) {
-		t.Errorf("adopted a world of %v and an AoI of %v, at %v", size, aoi, adopter.here())
+	if size, aoi := adopter.World(); size != 200 || aoi != 20 || !adopter.Ready() || !adopter.avatar.here().Inside(200) {
+		t.Errorf("adopted a world of %v and an AoI of %v, at %v", size, aoi, adopter.avatar.here())
 	}
 	for want, p := range refused {
 		if err := p.Refusal(p.seed.id()); err == nil || !strings.Contains(err.Error(), want) || p.Ready() {

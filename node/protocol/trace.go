@@ -11,8 +11,7 @@ type Decision struct {
 	At     time.Duration
 	Action Action
 	Cause  Cause
-	// Peer is zero where the action is about the player itself.
-	Peer wire.ID
+	Peer   wire.ID
 	// Source is who reported the peer, for Introduced and Dialled.
 	Source wire.ID
 	// Roles are the peer's, after RolesChanged and before Dropped.
@@ -42,7 +41,7 @@ const (
 	Sought    Action = "sought"
 	Forwarded Action = "forwarded"
 	Answered  Action = "answered"
-	// Joined says that the player's own first seek was answered by a peer.
+	// Joined says that a peer has answered the player's own seek, after a start or a teleport.
 	Joined Action = "joined"
 )
 
@@ -90,9 +89,11 @@ const (
 	Malformed  Cause = "it broke the protocol"
 )
 
-// Why a player seeks its own place.
+// Why a player seeks its own place, and where a seek goes.
 const (
-	Joining     Cause = "this player is joining or has teleported"
-	IslandTest  Cause = "this player may be on an island"
-	LostBinding Cause = "a quadrant has lost its binding neighbour"
+	Joining        Cause = "this player is joining or has teleported"
+	IslandTest     Cause = "this player may be on an island"
+	LostBinding    Cause = "a quadrant has lost its binding neighbour"
+	CloserToSeeker Cause = "it is closer to the seeker's place"
+	SeekEndedThere Cause = "the seek ended there"
 )

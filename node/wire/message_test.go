@@ -23,7 +23,7 @@ func fullMessage() *Message {
 		Query:  Query{Binding: [4]float64{0, 64, 96, math.Inf(1)}},
 		Offers: []Entry{someEntry, someEntry}, Contacts: []Entry{someEntry},
 		Game: Game{Seq: 300, Flags: Paced | More, Waited: 3 * time.Second, Data: []byte("hello")}, Receipt: 77,
-		Seek: Seek{Nonce: 7, Origin: someEntry, Hops: 3, Goal: GoalQuadrant + 3, Wary: true, Avoid: 8},
+		Seek: Seek{Nonce: 7, Origin: someEntry, Hops: 3, Goal: GoalQuadrant + 3, Retry: true, Avoid: 8},
 		Ack:  9, Hello: Hello{Session: 1, Serial: 2, World: 1000.1, AoI: 50}, Meta: []byte{1, 'a', 0},
 		Answer: Answer{Nonce: 5, Hops: 6}, Bye: ByeFull,
 	}

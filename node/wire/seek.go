@@ -9,15 +9,15 @@ type Seek struct {
 	Origin Entry
 	Hops   uint8
 	Goal   Goal
-	// Wary is set when an earlier attempt vanished on the way.
-	Wary bool
+	// Retry is set when an earlier attempt vanished on the way.
+	Retry bool
 	// Avoid marks a copy that goes round a player. It is that player's key, and otherwise 0.
 	Avoid uint64
 }
 
 // The goal shares its byte with two flags.
 const (
-	seekWary   = 1 << 7
+	seekRetry  = 1 << 7
 	seekAvoids = 1 << 6
 )
 
@@ -36,8 +36,8 @@ const (
 func (s *Seek) append(b []byte) []byte {
 	b = append(s.Origin.append(binary.BigEndian.AppendUint32(b, s.Nonce)), s.Hops)
 	goal := byte(s.Goal)
-	if s.Wary {
-		goal |= seekWary
+	if s.Retry {
+		goal |= seekRetry
 	}
 	if s.Avoid == 0 {
 		return append(b, goal)
@@ -50,7 +50,7 @@ func (s *Seek) parse(r *reader) {
 	s.Origin.parse(r)
 	s.Hops = r.uint8()
 	goal := r.uint8()
-	s.Goal, s.Wary, s.Avoid = Goal(goal&^(seekWary|seekAvoids)), goal&seekWary != 0, 0
+	s.Goal, s.Retry, s.Avoid = Goal(goal&^(seekRetry|seekAvoids)), goal&seekRetry != 0, 0
 	r.require(s.Goal <= GoalQuadrant+3)
 	if goal&seekAvoids != 0 {
 		s.Avoid = binary.LittleEndian.Uint64(r.fixed(8))

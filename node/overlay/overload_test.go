@@ -5,19 +5,20 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
 
 func TestOnlyRepeatedLongWaitsCountAsOverload(t *testing.T) {
-	o := New(Config{}, new(sink), 0)
+	o := newOverlay(&defaults, protocol.Config{}, new(sink), 0)
 	o.NoteWait(time.Minute)
-	if o.Step(StepInterval); o.congested() {
+	if o.Step(defaults.UpdateInterval); o.overload.isOverloaded() {
 		t.Error("one pause counted")
 	}
 	for range 5 {
 		o.NoteWait(300 * time.Millisecond)
 	}
-	if o.Step(2 * StepInterval); !o.congested() {
+	if o.Step(2 * defaults.UpdateInterval); !o.overload.isOverloaded() {
 		t.Error("five long waits did not count")
 	}
 }
@@ -66,7 +67,7 @@ func TestDialsSlowDownWhileMostLinksAreLate(t *testing.T) {
 	m := newMesh(t, Adaptive)
 	p, stop := lagging(m, 6)
 	if dials := introduce(p, 1); dials != 1 {
-		t.Errorf("%d dials in 2 s with a backlog of %v, want 1", dials, p.congestion.backlog)
+		t.Errorf("%d dials in 2 s with a backlog of %v, want 1", dials, p.overload.lag)
 	}
 	stop()
 	m.run(20 * time.Second)
@@ -88,13 +89,13 @@ func TestAProbeThatCrossedAMessageGetsNoAnswer(t *testing.T) {
 	for _, crossed := range []bool{false, true} {
 		_ = b.Send(b.clock(), a.id(), nil, false) // so that no heartbeat is due
 		m.run(time.Second)
-		before := b.stats.Messages
-		a.forge(b, wire.Message{Update: wire.Update{State: a.state(), Flags: wire.WantsAoI | wire.Probe, Stamp: stampOf(a.clock())}})
+		before := b.env.stats.Messages
+		a.forge(b, wire.Message{Update: wire.Update{State: a.sender.state(), Flags: wire.WantsAoI | wire.Probe, Stamp: stampOf(a.clock())}})
 		if m.run(oneWay / 2); crossed {
 			_ = b.Send(b.clock(), a.id(), nil, false)
 		}
 		m.run(oneWay)
-		if sent := b.stats.Messages - before; sent != 1 {
+		if sent := b.env.stats.Messages - before; sent != 1 {
 			t.Errorf("crossed %v: %d messages went back, want 1", crossed, sent)
 		}
 	}

@@ -1,0 +1,125 @@
+package overlay
+
+import (
+	"time"
+
+	"github.com/quon/quon/node/protocol"
+	"github.com/quon/quon/node/wire"
+)
+
+// dialCharge is what a dial has cost, until the peer answers it.
+type dialCharge struct {
+	open  bool
+	payer wire.ID
+}
+
+// dialer decides when a hint is dialled, and at whose cost.
+type dialer struct {
+	*env
+	trace    *tracer
+	table    *table
+	updates  updates
+	accounts *accounts
+	healing  *healing
+	join     *join
+	crowd    *crowd
+	budget   *budget
+	overload *overload
+
+	// batch is how many more dials may start before batchEnd.
+	batch    int
+	batchEnd time.Duration
+}
+
+// dialIfDue dials a hint that the join's answer named, or that is about to come near.
+func (d *dialer) dialIfDue(p *peer) {
+	switch {
+	case p.state == dialing || !p.isPromising(d.now) || d.join.seeking:
+	case p.awaited:
+		if p.awaited = d.crowd.hasRoomFor(p); p.awaited {
+			d.dialPaced(p, protocol.NamedInAnswer)
+		}
+	case d.updates.approaches(p) && d.crowd.hasRoomFor(p):
+		d.dialPaced(p, protocol.Approaching)
+	}
+}
+
+// dialPaced spreads a wave of handshakes, as on joining a crowd, over two batches: they are a player's
+// highest bandwidth by far.
+func (d *dialer) dialPaced(p *peer, cause protocol.Cause) {
+	if d.now >= d.batchEnd {
+		d.batchEnd = d.now + d.BatchTime
+		d.batch = max(d.MinBatch, len(d.table.peers)/2+1)
+	}
+	if d.batch > 0 && d.budget.affords(0) && d.dial(p, cause) {
+		d.batch--
+		d.crowd.noteDial()
+	}
+}
+
+// startWave has the next dial begin a batch.
+func (d *dialer) startWave() { d.batchEnd = d.now }
+
+// dial reports whether p is linked or being dialled now.
+func (d *dialer) dial(p *peer, cause protocol.Cause) bool {
+	if p.state >= dialing {
+		return true
+	}
+	if len(p.addr) == 0 || d.table.dials >= maxDials || !d.overload.allowsDial() || !d.dialAtSourcesCost(p, cause) {
+		return false
+	}
+	d.table.move(p, dialing)
+	d.overload.noteDial()
+	return true
+}
+
+// dialAtSourcesCost is the only caller of Host.Dial. Every address but a join address is some peer's report, if only
+// a lost neighbour's of itself, and may be a bystander's. So that peer pays, and nothing is dialled once it cannot.
+func (d *dialer) dialAtSourcesCost(p *peer, cause protocol.Cause) bool {
+	dials := &d.accounts.of(p.source).dials
+	if !dials.take(d.now, introductionRate, introductionBurst) {
+		return false
+	}
+	if !d.budget.hasRoomForHandshake() {
+		dials.refund()
+		return false
+	}
+	d.budget.charge(handshakeCost)
+	p.charge = dialCharge{open: true, payer: p.source}
+	d.stats.Dials++
+	d.trace.note(protocol.Dialled, p, cause)
+	d.host.Dial(p.id, p.addr, p.source)
+	return true
+}
+
+// refund is for a hello on a link that this player dialled. The peer's own call would prove nothing of the address.
+func (d *dialer) refund(p *peer) {
+	if p.charge.open {
+		d.accounts.of(p.charge.payer).dials.refund()
+		p.charge.open = false
+	}
+}
+
+func (d *dialer) noteFailure(id wire.ID) {
+	if p := d.table.peers[id]; p != nil && p.state == dialing {
+		d.table.move(p, hinted)
+		d.giveUp(p, protocol.NoAnswer)
+	}
+}
+
+// giveUp pauses, for a few seconds at most, so that a player that comes back is soon found.
+func (d *dialer) giveUp(p *peer, cause protocol.Cause) {
+	const mostPauses = 4
+	d.trace.note(protocol.GaveUp, p, cause)
+	d.stats.FailedDials++
+	if p.introduced {
+		d.accounts.of(p.source).doubtedTo = d.now + d.HintLifetime
+	}
+	p.failures = min(p.failures+1, mostPauses)
+	p.departed = true
+	p.awaited = false
+	p.heard = d.now - protocol.DialTimeout
+	p.notBefore = d.now + d.about(time.Duration(p.failures)*d.RedialPause)
+	d.healing.noteNoAnswer(p.id)
+	d.join.checkReady()
+}

@@ -1,0 +1,98 @@
+package overlay
+
+import (
+	"time"
+
+	"github.com/quon/quon/geom"
+)
+
+// lossWatch notices that the last correction to a peer may have been lost.
+type lossWatch struct {
+	// lost is the link's count of lost packets when it was sent.
+	lost  uint64
+	until time.Duration
+}
+
+// predictedUpdates sends position and velocity, and again only when the receiver's prediction would be off.
+type predictedUpdates struct {
+	*env
+	table   *table
+	avatar  *avatar
+	buffer  *buffer
+	hearsay *hearsay
+	budget  *budget
+	sender  *sender
+}
+
+// steer averages small swerves out of the course: a player that jostles in a group holds its course far better than
+// its heading.
+func (u *predictedUpdates) steer(m geom.Motion) bool {
+	a := u.avatar
+	if m.Vel.Dist2(a.course) > u.SharpTurn*u.SharpTurn*m.Vel.Dot(m.Vel) {
+		a.course = m.Vel
+		a.courseAge = 0
+		u.buffer.noteTurn()
+		return true
+	}
+	if elapsed := u.now - a.at; elapsed > 0 {
+		a.courseAge = min(a.courseAge+elapsed, u.CourseSmoothing)
+		a.course = a.course.Add(m.Vel.Sub(a.course).Scale(float64(elapsed) / float64(a.courseAge+elapsed)))
+	}
+	return false
+}
+
+func (u *predictedUpdates) coast() { u.avatar.course = u.avatar.motion.Vel }
+
+func (u *predictedUpdates) announce() {
+	heading := u.avatar.heading()
+	for _, p := range u.table.linked {
+		if p.isConfirmed() && u.now-p.lastSent.at >= u.CorrectionGap && u.isOff(p, heading) && u.budget.affords(p.dist/u.aoi) {
+			u.correct(p)
+		}
+	}
+	u.hearsay.review() // a new course leads to other players
+}
+
+func (u *predictedUpdates) sendIfDue(p *peer, heading geom.Motion) {
+	if u.isOff(p, heading) || u.lostCorrection(p) {
+		u.correct(p)
+	}
+}
+
+// isOff reports whether p's prediction will be wrong by the time that a correction can reach it.
+func (u *predictedUpdates) isOff(p *peer, heading geom.Motion) bool {
+	allowed := u.Tolerance
+	if outside := p.dist - u.aoi - u.buffer.pace()/2; outside > 0 {
+		allowed += min(outside*u.ToleranceSlope, u.aoi*u.FarTolerance)
+	}
+	predicted := p.lastSent.motion.After(u.now + u.CorrectionLead - p.lastSent.at)
+	return predicted.Pos.Dist2(heading.After(u.CorrectionLead).Pos) > allowed*allowed
+}
+
+func (u *predictedUpdates) correct(p *peer) {
+	_, p.watch.lost = p.conn.link.Quality()
+	p.watch.until = u.now + u.LossWatch
+	u.sender.sendUpdate(p)
+}
+
+func (u *predictedUpdates) lostCorrection(p *peer) bool {
+	if u.now > p.watch.until {
+		return false
+	}
+	_, lost := p.conn.link.Quality()
+	return lost > p.watch.lost
+}
+
+func (u *predictedUpdates) approaches(p *peer) bool {
+	within := u.buffer.lookahead
+	if !u.goesFirst(p) {
+		within = max(within-u.DialStagger, 0)
+	}
+	return u.buffer.holds(p, within, 0)
+}
+
+// locate takes a course to last about as long as crossing half the world, and even a standing player to stir.
+func (u *predictedUpdates) locate(was geom.Motion, age time.Duration) (geom.Point, float64) {
+	travel := seconds(age) * max(was.Vel.Len(), u.aoi/50)
+	return was.After(age).Pos.Clamp(u.world), travel * min(2*travel/u.world, 1)
+}

@@ -1,0 +1,109 @@
+package overlay
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/quon/quon/node/protocol"
+)
+
+// The largest values that a parameter may have, far beyond any use, and far short of overflow.
+const (
+	longestParam = 100 * time.Hour
+	largestParam = 1 << 22
+)
+
+// Validate names every parameter that is out of range, or else every relation between two that does not hold.
+func (p *Params) Validate() error {
+	var errs []error
+	for _, group := range reflect.ValueOf(*p).Fields() {
+		for field, value := range group.Fields() {
+			errs = append(errs, checkRange(field.Tag, value))
+		}
+	}
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	for _, r := range p.relations() {
+		if !r.holds {
+			errs = append(errs, errors.New(r.rule))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func checkRange(tag reflect.StructTag, value reflect.Value) error {
+	var number float64
+	most := float64(largestParam)
+	mostText := fmt.Sprint(largestParam)
+	switch {
+	case value.Type() == reflect.TypeFor[time.Duration]():
+		number = float64(value.Int())
+		most = float64(longestParam)
+		mostText = longestParam.String()
+	case value.CanInt():
+		number = float64(value.Int())
+	case value.CanFloat():
+		number = value.Float()
+	default:
+		return nil
+	}
+	least := "above 0"
+	if tag.Get("zero") == "off" {
+		if number == 0 {
+			return nil
+		}
+		least = "at least 0"
+	}
+	if number > 0 && number <= most {
+		return nil
+	}
+	return fmt.Errorf("%s is %v, and must be %s and at most %s", tag.Get("yaml"), value, least, mostText)
+}
+
+type relation struct {
+	holds bool
+	rule  string
+}
+
+func (p *Params) relations() []relation {
+	step := p.UpdateInterval
+	return []relation{
+		{step >= time.Millisecond, "update_interval must be at least 1ms, which is the resolution of timestamps"},
+		{p.Pause > 2*step, "pause must exceed twice update_interval, or a late step would count as a pause"},
+		{p.suspectAfter()+p.ProbeEvery < p.FailureTimeout,
+			"failure_timeout must exceed heartbeat, probe_every and twice update_interval together, so that a neighbour is probed before it is dropped"},
+		{p.FailureTimeout <= p.MuteTimeout, "mute_timeout must be at least failure_timeout, since a message is a packet too"},
+		{p.MuteTimeout < 30*time.Second, "mute_timeout must be under 30s, after which QUIC closes a silent link and timestamps wrap"},
+		{p.QuietLink < p.FailureTimeout, "quiet_link must be under failure_timeout, or the early heartbeat would come too late"},
+		{p.ReceiptSlack < p.StallTimeout, "stall_timeout must exceed receipt_slack, since a link stalls before it is dropped"},
+		{p.StallTimeout <= p.MuteTimeout, "stall_timeout must be at most mute_timeout, which would come first"},
+		{p.ViewEnter >= 1, "view_enter must be at least 1, or players inside the AoI would be out of view"},
+		{p.ViewEnter < p.ViewLeave, "view_leave must exceed view_enter, or a player on the edge would flicker"},
+		{p.ShortLinger <= p.Linger, "short_linger must be at most linger"},
+		{p.BindingFrom <= p.BindingUntil, "binding_until must be at least binding_from"},
+		{p.FirstRTT <= p.SlowestRTT, "first_rtt must be at most slowest_rtt"},
+		{p.TurnMemory > step, "turn_memory must exceed update_interval"},
+		{p.DialGapMemory >= step, "dial_gap_memory must be at least update_interval"},
+		{p.HintLifetime > protocol.DialTimeout, "hint_lifetime must exceed the 3s that a dial may take"},
+		{p.RelayAge < p.HintLifetime, "relay_age must be under hint_lifetime, or hearsay would be passed on that nobody accepts"},
+		{p.HintRefresh < p.HintLifetime, "hint_refresh must be under hint_lifetime, so that a hint is renewed before it expires"},
+		{p.BriefRetries <= p.LongRetries, "long_retries must be at least brief_retries"},
+		{p.HopTries >= 2, "hop_tries must be at least 2: one next hop, and the answer"},
+		{max(p.LeaveList, p.CrowdOffers) <= mostNamed, fmt.Sprintf("leave_list and crowd_offers must be at most %d, to fit a message", mostNamed)},
+		{p.SharedContacts <= maxListed, fmt.Sprintf("shared_contacts must be at most %d, since a player takes no more", maxListed)},
+		{p.MassFailure <= 1 && p.MuchCloser <= 1, "mass_failure and much_closer are parts of a whole, and must be at most 1"},
+		{p.RefillShare+p.BurstShare <= 1, "refill_share and burst_share must be at most 1 together, or a second could exceed the budget"},
+		{p.HandshakeReserve < 0.5, "handshake_reserve must be under 0.5, or the edge of the AoI would never get an update"},
+		{p.NeighborCost <= protocol.MinUploadBudget,
+			fmt.Sprintf("neighbor_cost must be at most %d, so that the least budget allows a neighbour", protocol.MinUploadBudget)},
+		{minUplinkWindow <= p.FirstWindow && p.FirstWindow <= p.RestartWindow,
+			fmt.Sprintf("first_window must be from %d to restart_window", minUplinkWindow)},
+	}
+}
+
+// suspectAfter is the time without a message after which a neighbour is probed: its heartbeat, which waits for a step,
+// and another step for the way.
+func (p *Params) suspectAfter() time.Duration { return p.Heartbeat + 2*p.UpdateInterval }
