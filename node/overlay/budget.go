@@ -2,13 +2,6 @@ package overlay
 
 import "time"
 
-// What QUIC adds, in bytes on the wire.
-const (
-	packetCost    = 56
-	ackCost       = 56
-	handshakeCost = 2700
-)
-
 // budget is a token bucket of upload bytes. A second's bytes are at most the refill, the burst, and what cannot be
 // refused: heartbeats, acknowledgements and reliable messages. With a rate of 0 everything is affordable.
 type budget struct {

@@ -27,7 +27,7 @@ func (d *delivery) queue(p *peer, data []byte, flags wire.GameFlags) {
 	first := !b.hasUnsent()
 	b.add(d.now, data, flags)
 	if first && len(data) <= wire.MaxPiece && b.backlog <= maxUnpaced && p.conn.helloReceived &&
-		d.uplink.skipsQueue(len(data)+packetCost+updateRoom) {
+		d.uplink.skipsQueue(len(data)+protocol.PacketOverhead+updateRoom) {
 		d.send(p, b.take(d.now, wire.MaxPiece, false))
 		return
 	}

@@ -84,7 +84,7 @@ func (d *dialer) dialAtSourcesCost(p *peer, cause protocol.Cause) bool {
 		dials.refund()
 		return false
 	}
-	d.budget.charge(handshakeCost)
+	d.budget.charge(protocol.HandshakeShare)
 	p.charge = dialCharge{open: true, payer: p.source}
 	d.stats.Dials++
 	d.trace.note(protocol.Dialled, p, cause)

@@ -124,7 +124,7 @@ func (o *overlay) Admit() bool { return o.budget.hasRoomForHandshake() }
 func (o *overlay) LinkUp(now time.Duration, link protocol.Link) protocol.Conn {
 	o.env.now = now
 	if !link.Dialed() {
-		o.budget.charge(handshakeCost)
+		o.budget.charge(protocol.HandshakeShare)
 	}
 	c := &conn{overlay: o, link: link}
 	o.sessions.add(c)

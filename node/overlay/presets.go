@@ -109,8 +109,8 @@ func adaptive() Params {
 		LivenessParams{
 			Heartbeat:      2900 * ms,
 			QuietLink:      1700 * ms,
-			TurnStagger:    3 * (s / 6),
-			ProbeEvery:     (s / 6) * 3 / 2,
+			TurnStagger:    500 * ms,
+			ProbeEvery:     250 * ms,
 			FailureTimeout: 4400 * ms,
 			MuteTimeout:    12 * s,
 			Pause:          1 * s,

@@ -47,7 +47,7 @@ func (r *receiver) receive(c *conn, data []byte, reliable bool) (hop protocol.Ho
 
 // admit parses a message, and reports whether its link has been greeted and is kept.
 func (r *receiver) admit(c *conn, m *wire.Message, data []byte, reliable bool) bool {
-	r.budget.charge(ackCost)
+	r.budget.charge(protocol.AckPacket)
 	if m.Parse(data) != nil || (m.Has(wire.HasHello) && (c.helloReceived || !reliable)) {
 		r.stats.Malformed++
 		return false

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -129,7 +130,7 @@ func (s *sender) complete(c *conn, m *wire.Message, reliable bool) bool {
 	s.encoded = m.Append(s.encoded[:0], &s.stats.PayloadBytes)
 	s.stats.Messages++
 	p.pulse.expect(p.conn.link)
-	s.budget.charge(packetCost + len(s.encoded))
+	s.budget.charge(protocol.PacketOverhead + len(s.encoded))
 	return c.link.Send(s.encoded, reliable)
 }
 
