@@ -6,6 +6,8 @@ const (
 	// DatagramOverhead is what a packet adds to an unreliable message, and StreamOverhead to a reliable one.
 	DatagramOverhead = 53
 	StreamOverhead   = 57
+	// FrameOverhead is all that a reliable message adds when it shares the packet of the one before it.
+	FrameOverhead = 2
 	// StreamPerPacket is the most of a reliable message that one packet holds.
 	StreamPerPacket = 1170
 	// AckPacket is an acknowledgement that travels alone, and AckFrame one that rides on a reliable message.

@@ -24,6 +24,9 @@ type end struct {
 	ackDue time.Duration
 	// streamFree is when the last reliable message arrives; none may overtake it.
 	streamFree time.Duration
+	// room is what is left of the last packet of the stream, for messages sent in the same tick, roomAt.
+	room   int
+	roomAt int64
 	// backlog holds reliable messages behind a lost one. A nil message is the close.
 	backlog []waiting
 	// probes counts timeouts in a row, and is 0 while none is pending.
@@ -94,6 +97,8 @@ func (e *end) Send(msg []byte, reliable bool) bool {
 	switch {
 	case e.state != open || (!reliable && len(msg) > wire.MaxDatagram):
 		return false
+	case reliable && e.roomAt == engine.tick && len(msg)+protocol.FrameOverhead <= e.room:
+		e.share(msg)
 	case reliable:
 		e.stream(waiting{msg, engine.tick})
 	default:
@@ -140,10 +145,22 @@ func (e *end) stream(w waiting) {
 	delay, ok := e.transmitStream(w.msg)
 	if ok && len(e.backlog) == 0 {
 		e.deliverInOrder(w, delay)
+		e.room = protocol.StreamPerPacket - 1 - (len(w.msg)-1)%protocol.StreamPerPacket
+		e.roomAt = w.sent
 		return
 	}
+	e.room = 0
 	e.backlog = append(e.backlog, waiting{slices.Clone(w.msg), w.sent})
 	e.awaitTimeout()
+}
+
+// share puts a reliable message into the packet of the one before it, which QUIC has not yet had time to send.
+func (e *end) share(msg []byte) {
+	engine := e.node.engine
+	size := len(msg) + protocol.FrameOverhead
+	e.room -= size
+	e.node.sentBytes += uint64(size)
+	engine.after(e.streamFree-engine.now(), event{kind: sharerArrives, node: e.remote, end: e.other, sent: engine.tick}, msg)
 }
 
 func (e *end) transmitStream(msg []byte) (delay time.Duration, ok bool) {
@@ -216,18 +233,19 @@ func (e *end) probe() {
 	e.backlog, e.probes = nil, 0
 }
 
-func (e *end) receive(msg []byte, reliable bool, latency time.Duration) {
+func (e *end) receive(msg []byte, kind eventKind, latency time.Duration) {
+	reliable := kind != datagramArrives
 	if e.state == accepted && reliable {
 		e.charge(protocol.HandshakeDone)
 		e.open()
 	}
-	if e.aborted {
+	if e.aborted && kind != sharerArrives {
 		e.sendAbort()
 	}
 	if e.state != open {
 		return
 	}
-	for left := len(msg); left > 0; left -= protocol.StreamPerPacket {
+	for left := len(msg); left > 0 && kind != sharerArrives; left -= protocol.StreamPerPacket {
 		e.acknowledge()
 	}
 	if _, ok := e.conn.Receive(e.node.now(), msg, reliable); ok {

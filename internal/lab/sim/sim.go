@@ -44,8 +44,8 @@ func (e *engine) handle(ev *event, msg []byte) {
 		n.step()
 	case advancePlayer:
 		n.advancePlayer()
-	case datagramArrives, streamArrives:
-		ev.end.receive(msg, ev.kind == streamArrives, time.Duration(e.tick-ev.sent)*resolution)
+	case datagramArrives, streamArrives, sharerArrives:
+		ev.end.receive(msg, ev.kind, time.Duration(e.tick-ev.sent)*resolution)
 	case closeArrives, abortArrives:
 		ev.end.closedByPeer(ev.kind == closeArrives)
 	case probeTimeout:

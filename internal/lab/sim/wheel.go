@@ -15,6 +15,8 @@ const (
 	advancePlayer
 	datagramArrives
 	streamArrives
+	// sharerArrives is a reliable message in the packet of the one before it.
+	sharerArrives
 	closeArrives
 	abortArrives
 	probeTimeout
