@@ -22,21 +22,6 @@ func resultOf(t *testing.T, args ...string) (res score.Result) {
 	return res
 }
 
-func TestSwarmAndSimAgree(t *testing.T) {
-	scenario := []string{"--nodes", "20", "--duration", "5s", "--set", "warmup=5s", "--set", "world.size=200", "--set", "network.latency=20ms"}
-	actual, simulated := resultOf(t, append([]string{"swarm"}, scenario...)...), resultOf(t, append([]string{"sim"}, scenario...)...)
-	if actual.Overloaded {
-		t.Skip("this machine is too busy to run a swarm in real time")
-	}
-	if actual.Awareness < 0.95 || actual.LargestComponent < 1 || actual.HopLatency.Mean < 0.019 {
-		t.Errorf("the swarm scored %+v", actual)
-	}
-	// So short a run holds few handshakes, and each weighs a few percent.
-	if ratio := actual.SentBytes.Mean / simulated.SentBytes.Mean; ratio < 0.7 || ratio > 1.3 {
-		t.Errorf("the swarm sent %.0f B/s and the simulator %.0f", actual.SentBytes.Mean, simulated.SentBytes.Mean)
-	}
-}
-
 func TestSimRunsOnRealMovementAndLatency(t *testing.T) {
 	data := os.Getenv("QUON_TEST_DATA")
 	if data == "" {

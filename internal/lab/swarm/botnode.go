@@ -30,7 +30,7 @@ func (e *engine) Start(given experiment.NodeConfig) (experiment.Node, error) {
 		Listen: "127.0.0.1:0", Position: new(given.Player.Motion(e.Now()).Pos),
 		Factory: e.Factory, World: e.Overlay.World, AoI: e.Overlay.AoI,
 		MaxNeighbors: e.Overlay.MaxNeighbors, UploadBudget: e.Overlay.UploadBudget,
-		WrapConn: e.Emulator.Wrap(host), OnLatency: func(hop node.Hop) { e.record(host, hop) },
+		WrapConn: e.wrap(host), OnLatency: func(hop node.Hop) { e.record(host, hop) },
 	}
 	for _, seed := range given.Seeds {
 		config.Join = append(config.Join, seed.(*botNode).Addr())

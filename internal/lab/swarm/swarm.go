@@ -3,6 +3,7 @@
 package swarm
 
 import (
+	"net"
 	"sync"
 
 	"github.com/quon/quon/internal/lab/experiment"
@@ -11,13 +12,16 @@ import (
 
 type engine struct {
 	*Stage[node.ID, *botNode]
+	// wrap gives the layer over one host's socket.
+	wrap func(host int) func(net.PacketConn) net.PacketConn
 	// stopping counts nodes that are on their way out.
 	stopping sync.WaitGroup
 }
 
 // New is the swarm, as an experiment.NewEngine.
 func New(setting experiment.Setting) experiment.Engine {
-	return &engine{Stage: NewStage[node.ID, *botNode](setting)}
+	stage := NewStage[node.ID, *botNode](setting)
+	return &engine{Stage: stage, wrap: stage.Emulator.Wrap}
 }
 
 func (e *engine) Name() string { return "swarm" }

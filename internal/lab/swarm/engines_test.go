@@ -1,0 +1,71 @@
+package swarm
+
+import (
+	"fmt"
+	"math"
+	"net"
+	"testing"
+	"testing/synctest"
+
+	"github.com/quon/quon/internal/lab/experiment"
+	"github.com/quon/quon/internal/lab/scenario"
+	"github.com/quon/quon/internal/lab/sim"
+	"github.com/quon/quon/internal/memnet"
+	"github.com/quon/quon/internal/score"
+)
+
+// inMemory is the swarm with its emulator on a network in memory, on which it can run in virtual time.
+func inMemory(setting experiment.Setting) experiment.Engine {
+	e := New(setting).(*engine)
+	network := memnet.New(0)
+	started := 0
+	e.wrap = func(host int) func(net.PacketConn) net.PacketConn {
+		started++
+		swap := network.At(fmt.Sprintf("198.51.%d.%d:4001", started/250, 1+started%250))
+		return func(udp net.PacketConn) net.PacketConn { return e.Emulator.Wrap(host)(swap(udp)) }
+	}
+	return e
+}
+
+func runOn(t *testing.T, engine experiment.NewEngine, settings ...string) (res *score.Result) {
+	t.Helper()
+	plan, err := scenario.Plan("", settings, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	synctest.Test(t, func(t *testing.T) {
+		if res, err = experiment.Run(t.Context(), plan[0].Scenario, engine, experiment.Options{}); err != nil {
+			t.Fatal(err)
+		}
+	})
+	return res
+}
+
+func TestRealNodesSendWhatTheSimulatorCharges(t *testing.T) {
+	for name, settings := range map[string][]string{
+		"walking": {"nodes=50", "world.size=320", "duration=60s"},
+		"paper":   {"nodes=20", "world.size=200", "duration=15s", "protocol=paper"},
+		"mmorpg":  {"nodes=30", "world.size=250", "duration=30s", "traffic.profile=mmorpg"},
+		"raiding": {"nodes=12", "world.size=120", "duration=20s", "traffic.profile=raiding"},
+		"lossy":   {"nodes=20", "world.size=150", "duration=30s", "traffic.profile=mmorpg", "network.loss=0.03"},
+		"shooter": {"nodes=8", "world.size=150", "duration=5s", "traffic.profile=quake3"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			settings = append(settings, "warmup=10s")
+			actual := runOn(t, inMemory, settings...)
+			simulated := runOn(t, sim.New, settings...)
+			agree := func(what string, actual, simulated score.Figure) {
+				report := t.Logf
+				if !(math.Abs(float64(simulated/actual)-1) <= 0.1) {
+					report = t.Errorf
+				}
+				report("%s a second: %.1f simulated, %.1f real (%+.1f%%)", what, simulated, actual, 100*(simulated/actual-1))
+			}
+			agree("bytes", actual.SentBytes.Mean, simulated.SentBytes.Mean)
+			agree("packets", actual.SentPackets.Mean, simulated.SentPackets.Mean)
+			if !(actual.Awareness > 0.99) || actual.LargestComponent < 1 || !(actual.HopLatency.Mean > 0.95*actual.EmulatedDelay.Mean) {
+				t.Errorf("the real nodes scored %v, %v and %v", actual.Awareness, actual.LargestComponent, actual.HopLatency)
+			}
+		})
+	}
+}
