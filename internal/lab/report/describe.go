@@ -68,7 +68,7 @@ func describeMovement(s *scenario.Scenario) string {
 
 func describeChurn(s *scenario.Scenario) string {
 	if s.Churn.MeanSession == 0 {
-		return ""
+		return s.Reading.Churn
 	}
 	return fmt.Sprintf("%s play time of mean %s, %s of leaves graceful",
 		s.Churn.Distribution, scenario.FormatDuration(s.Churn.MeanSession), percent.format(score.Figure(s.Churn.Graceful)))

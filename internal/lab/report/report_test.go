@@ -184,3 +184,11 @@ func TestAOneSecondDipShowsInALongRun(t *testing.T) {
 		t.Errorf("%d points up to %v, the lowest at %v%%", len(points), points[len(points)-1].X, lowest)
 	}
 }
+
+func TestSummarySaysWhenThePlayTimeIsTheProfiles(t *testing.T) {
+	planned, err := scenario.Plan("", []string{"traffic.profile=mmorpg"}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkSummary(t, []Run{{planned[0], new(score.Result)}}, "Churn play time as the profile mmorpg says")
+}
