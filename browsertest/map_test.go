@@ -1,6 +1,7 @@
 package browsertest
 
 import (
+	"regexp"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -69,4 +70,13 @@ func TestObserverMapHasNoButtonsAndWarnsOfUnreachableNodes(t *testing.T) {
 	p.awaitNodes(7)
 	p.awaitText("warnings", "3 nodes could not be reached")
 	p.shoot("observer")
+}
+
+func TestMapOfNoNodesMakesUpNoFigures(t *testing.T) {
+	p := open(t, quon(t, "observe --listen 127.0.0.1:0 --join %s", freeUDP(t)).url)
+	p.awaitText("summary", "0 nodes")
+	p.shoot("empty")
+	if text := eval[string](p, "document.body.innerText"); regexp.MustCompile(`NaN|null|undefined|\b0 m\b`).MatchString(text) {
+		t.Errorf("the page says:\n%s", text)
+	}
 }

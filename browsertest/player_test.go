@@ -90,3 +90,31 @@ func TestTwoBrowsersSeeEachOtherMoveAndChatAndMarkupStaysText(t *testing.T) {
 	bob.awaitText("warnings", "No news from the daemon")
 	ann.awaitText("summary", "0 players in view")
 }
+
+func TestClosingThePageInMidWalkStopsTheAvatar(t *testing.T) {
+	daemon := quon(t, "node --mobility none --traffic none --position 500,500 --listen 127.0.0.1:0")
+	walker := open(t, daemon.url)
+	watcher := open(t, daemon.url)
+	const speed = `fetch("v1/state").then((answer) => answer.json()).then(({velocity}) => velocity.y)`
+	walker.awaitText("summary", "at (500, 500)")
+	walker.key("keyDown", "ArrowUp")
+	if !eventually(func() bool { return eval[float64](watcher, speed) > 0 }) {
+		t.Fatal("the avatar never set off")
+	}
+	// A tab that is killed runs no handler on its way out.
+	if err := chromedp.FromContext(walker.ctx).Browser.Process().Kill(); err != nil {
+		t.Fatal(err)
+	}
+	if !eventually(func() bool { return eval[float64](watcher, speed) == 0 }) {
+		t.Error("the avatar walks on")
+	}
+}
+
+func TestAPageThatMayOnlyWatchSaysWhyItCannotMove(t *testing.T) {
+	daemon := quon(t, "node --mobility none --traffic none --position 500,500 --listen 127.0.0.1:0 --token browser-test-token")
+	p := open(t, asAnotherHost(t, daemon.url))
+	p.awaitText("summary", "at (500, 500)")
+	p.key("keyDown", "ArrowUp")
+	p.awaitText("warnings", "Cannot move: the token is missing or wrong")
+	p.await("Math.abs(stage.followed.y - 500) < 0.01")
+}

@@ -9,20 +9,21 @@ export const getState = () => request("GET", "v1/state", { player });
 export const setName = (name) => request("PATCH", "v1/meta", { player }, { name: name || null });
 export const say = (text) => request("POST", "v1/messages", { player }, { text });
 
-let moves = Promise.resolve();
+let socket;
 
-// Moves go one after another: a stop that overtook its start would leave the avatar walking.
+// Moves go over the socket, because the daemon stops an avatar when the socket that steers it closes.
+// Returns whether the move was sent. A refusal comes back as an "error" event.
 export function move(position, velocity) {
-  const put = () => request("PUT", "v1/position", { player }, { ...position, velocity });
-  moves = moves.then(put, put);
-  return moves;
+  if (socket.readyState !== WebSocket.OPEN) return false;
+  socket.send(JSON.stringify({ type: "move", ...position, velocity }));
+  return true;
 }
 
 // Calls the handler named by each event's type, and handlers.reset whenever the stream breaks off.
 export function listen(handlers) {
   const address = new URL(withQuery("v1/events", { player, token }), location);
   address.protocol = address.protocol.replace("http", "ws");
-  const socket = new WebSocket(address);
+  socket = new WebSocket(address);
   socket.onmessage = ({ data }) => {
     const event = JSON.parse(data);
     // A new stream starts with everyone in view, which mends whatever was dropped.

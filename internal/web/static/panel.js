@@ -9,9 +9,9 @@ export function describeMesh({ figures, world, aoi, activities, activity, flags 
   byId("summary").textContent = [
     plural(figures.nodes, "node"),
     plural(figures.components, "component"),
-    `${figures.aoi_neighbors?.toFixed(1) ?? "no"} neighbours in a ${aoi} m AoI`,
-    `${world.toLocaleString("en")} m world`,
-  ].join("  ·  ");
+    aoi && `${figures.aoi_neighbors?.toFixed(1) ?? "no"} neighbours in a ${aoi} m AoI`,
+    world && `${world.toLocaleString("en")} m world`,
+  ].filter(Boolean).join("  ·  ");
 
   const { unreachable_nodes: nodes, silent_join_addresses: addresses } = figures;
   warn("nodes", nodes ? `${plural(nodes, "node")} could not be reached: crashed, or cut off from the observer.` : "");

@@ -5,6 +5,7 @@ import { connectChat, showLine } from "./chat.js";
 import { getState, listen, setName } from "./daemon.js";
 import { byId, fillLegend, plural, warn } from "./dom.js";
 import { activityColour, colours, roleLegend } from "./palette.js";
+import { refusal } from "./request.js";
 import { Stage } from "./stage.js";
 import { Steering } from "./steering.js";
 
@@ -93,7 +94,12 @@ listen({
   leave: ({ id }) => inView.delete(id),
   // Only UTF-8 has text, and the game traffic of bots never is.
   message: ({ id, text }) => text && showLine(speaker(id), text),
-  reset: () => inView.clear(),
+  // The page sends only moves over the socket.
+  error: ({ error, status }) => steering.refuse(refusal(status, error)),
+  reset() {
+    inView.clear();
+    steering.halt();
+  },
 });
 connectChat(() => speaker(myID));
 poll();

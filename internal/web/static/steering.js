@@ -38,11 +38,24 @@ export class Steering {
     return this.#moving || performance.now() - this.#steeredAt < settling;
   }
 
+  // Gives up the walk, so that the page shows where the daemon has the avatar.
+  halt() {
+    clearTimeout(this.#arrival);
+    this.#held.clear();
+    this.#moving = false;
+    this.#steeredAt = -Infinity;
+  }
+
+  refuse(reason) {
+    this.halt();
+    warn("move", `Cannot move: ${reason}`);
+  }
+
   walkTo(x, y) {
     const { world } = this.#camera;
     const dx = clamp(x, 0, world) - this.#avatar.x, dy = clamp(y, 0, world) - this.#avatar.y;
     this.#go(dx, dy);
-    this.#arrival = setTimeout(() => this.#go(0, 0), 1000 * Math.hypot(dx, dy) / this.#speed);
+    if (this.#moving) this.#arrival = setTimeout(() => this.#go(0, 0), 1000 * Math.hypot(dx, dy) / this.#speed);
   }
 
   #onKey(event, down) {
@@ -67,7 +80,8 @@ export class Steering {
     this.#steeredAt = performance.now();
     this.#avatar.advance(this.#steeredAt, this.#camera.world);
     const position = { x: this.#avatar.x, y: this.#avatar.y }, velocity = { x: dx * scale, y: dy * scale };
+    if (!move(position, velocity)) return this.refuse("there is no connection to the daemon");
     this.#avatar.report(position, 1, velocity);
-    move(position, velocity).then(() => warn("move", ""), (error) => warn("move", `Cannot move: ${error.message}`));
+    warn("move", "");
   }
 }
