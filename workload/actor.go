@@ -26,6 +26,7 @@ type actor struct {
 	// walker is nil when something other than the category moves the player.
 	walker *walker
 
+	silent         bool
 	client, server flow
 	sequences      [streams]uint16
 	payload        []byte
@@ -68,20 +69,30 @@ func (a *actor) stayInProgress() (chosen time.Duration) {
 }
 
 func (a *actor) advance(now time.Duration, avatar Avatar) (next time.Duration, err error) {
-	err = a.speak(now, avatar)
+	if !a.silent {
+		err = a.speak(now, avatar)
+	}
 	if now >= a.until {
 		a.changeCategory(now)
-	}
-	if !a.announced {
-		a.announced = true
-		if refusal := avatar.SetActivity(a.category().Name); refusal != nil {
-			err = errors.Join(err, fmt.Errorf("show the activity: %w", refusal))
-		}
 	}
 	if a.walker != nil {
 		a.walker.reviewParty(now, &a.audience)
 	}
-	return min(a.client.due, a.server.due), err
+	if a.silent {
+		return never, nil
+	}
+	return min(a.client.due, a.server.due), errors.Join(err, a.announce(avatar))
+}
+
+func (a *actor) announce(avatar Avatar) error {
+	if a.announced {
+		return nil
+	}
+	a.announced = true
+	if err := avatar.SetActivity(a.category().Name); err != nil {
+		return fmt.Errorf("show the activity: %w", err)
+	}
+	return nil
 }
 
 func (a *actor) changeCategory(now time.Duration) {

@@ -106,6 +106,14 @@ func (p *Player) Suspend() {
 	}
 }
 
+// Silence leaves the talking to somebody else for good. The player sends nothing more and sets no activity.
+// It goes on moving, and counting what it receives.
+func (p *Player) Silence() {
+	if p.actor != nil {
+		p.actor.silent = true
+	}
+}
+
 // Host makes the player the host of a match of 2 to 9 players, itself included. Besides its own actions, it
 // sends the profile's server side to each of the others: those who have been in its view the longest.
 func (p *Player) Host(now time.Duration, players int) error {
@@ -160,9 +168,9 @@ func (p *Player) PlayTime() (time.Duration, bool) {
 	return p.actor.playTime, p.actor.leaves
 }
 
-// Activity returns the name of the player's category. It is empty without traffic.
+// Activity returns the name of the player's category. It is empty without traffic, and after Silence.
 func (p *Player) Activity() string {
-	if p.actor == nil {
+	if p.actor == nil || p.actor.silent {
 		return ""
 	}
 	return p.actor.category().Name

@@ -168,6 +168,22 @@ func TestSuspendedPlayerTalksButDoesNotMove(t *testing.T) {
 	}
 }
 
+func TestSilencedPlayerMovesAndListensButDoesNotTalk(t *testing.T) {
+	factory := newTestFactory(t, testSpec("mmorpg"))
+	p := factory.Player(0, 1, 0)
+	p.Silence()
+	r := new(recorder).play(p, 3*time.Hour)
+	if len(r.sent)+len(r.activities) > 0 || p.Activity() != "" || r.moves[0] == r.moves[len(r.moves)-1] {
+		t.Errorf("%d messages and the activities %q; it ends at %v", len(r.sent), r.activities, p.Motion(r.now))
+	}
+	other := factory.Player(1, 2, 0)
+	category := other.Activity()
+	p.Receive(r.now, Message{Data: new(recorder).play(other, time.Minute).sent[0].data})
+	if got := p.TakeTallies()[category]; got == nil || got.CopiesReceived != 1 {
+		t.Errorf("it counted %+v", got)
+	}
+}
+
 func TestBadSpecsAreRefusedByName(t *testing.T) {
 	for want, spoil := range map[string]func(*Spec){
 		"tetris":          func(s *Spec) { s.Traffic = "tetris" },

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/quon/quon/node"
 	"github.com/quon/quon/node/transport"
 	"github.com/quon/quon/workload/mobility"
@@ -78,20 +76,7 @@ func (c Config) validate() error {
 	if !(c.Loss >= 0 && c.Loss <= 1) {
 		errs = append(errs, fmt.Errorf("--emulate-loss %v is not a share from 0 to 1; write 5%% as 0.05", c.Loss))
 	}
-	return errors.Join(append(errs, c.logMovement())...)
-}
-
-// logMovement says how a movement file was read, so that a wrong unit or axis shows.
-func (c Config) logMovement() error {
-	if c.Mobility.File == "" {
-		return nil
-	}
-	field, err := mobility.NewField(c.Mobility, c.Node.World, 0)
-	if err != nil {
-		return err
-	}
-	c.Node.Logger.Info("replaying movement", zap.String("reading", field.Recording()))
-	return nil
+	return errors.Join(errs...)
 }
 
 // nodeConfig returns the settings of player i.

@@ -2,7 +2,6 @@ package daemon
 
 import (
 	"errors"
-	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -64,10 +63,10 @@ func (s *playerSlot) Control(kind api.Action, action func(*node.Node) error) (er
 		}
 		return err
 	}
-	s.bot.With(func(p *workload.Player, now time.Duration) {
+	s.bot.With(func(p *workload.Player, _ time.Duration) {
 		if err = action(s.node); err == nil {
 			s.taken[kind] = true
-			err = s.yield(p, now)
+			err = s.yield(p)
 		}
 	})
 	return err
@@ -77,7 +76,7 @@ func (s *playerSlot) Control(kind api.Action, action func(*node.Node) error) (er
 func (s *playerSlot) startBot() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.yield(s.player, s.daemon.clock()); err != nil {
+	if err := s.yield(s.player); err != nil {
 		return err
 	}
 	s.bot = bot.Start(s.node, s.player, s.daemon.clock, s.config.Logger)
@@ -85,32 +84,23 @@ func (s *playerSlot) startBot() error {
 }
 
 // yield makes the bot's player give up what is not its to do.
-func (s *playerSlot) yield(p *workload.Player, now time.Duration) error {
-	if s.taken[api.Speak] && p.Activity() != "" {
-		if err := s.silence(p, now); err != nil {
-			return err
-		}
-	}
+func (s *playerSlot) yield(p *workload.Player) error {
 	if s.taken[api.Move] || s.daemon.standsStill() {
 		p.Suspend()
+	}
+	if s.taken[api.Speak] && p.Activity() != "" {
+		return s.silence(p)
 	}
 	return nil
 }
 
-// silence turns the player into one with no traffic, which walks on from the same place.
-func (s *playerSlot) silence(p *workload.Player, now time.Duration) error {
-	factory, err := s.daemon.stage.silentFactory()
-	if err != nil {
-		return err
-	}
+// silence stops the bot's traffic, and takes down its activity unless a client has set another.
+func (s *playerSlot) silence(p *workload.Player) error {
 	meta := s.node.Meta()
 	if meta[workload.ActivityKey] == p.Activity() {
 		delete(meta, workload.ActivityKey)
 	}
-	s.tallies.Merge(p.TakeTallies())
-	silent := factory.Player(s.number, rand.Uint64(), now)
-	silent.Teleport(now, p.Motion(now).Pos)
-	*p = *silent
+	p.Silence()
 	return s.node.SetMeta(meta)
 }
 

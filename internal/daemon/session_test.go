@@ -110,19 +110,20 @@ func TestJoinerAdoptsTheWorldStartsWhereToldAndObeysAClient(t *testing.T) {
 	}
 }
 
-func TestBotFallsSilentOnceAClientSpeaksAndWalksOn(t *testing.T) {
+func TestBotFallsSilentOnceAClientSpeaksButWalksAndListensOn(t *testing.T) {
 	t.Parallel()
 	c := roaming()
 	c.Count, c.Traffic, c.Node.World, c.Mobility.Speed = 2, "quake3", 30, 0.2
 	r := start(t, c)
-	sent := func(player int) (total float64) {
-		for _, m := range families(t, r)["quon_game_sent_messages_total"].GetMetric() {
+	count := func(metric string, player int) (total float64) {
+		for _, m := range families(t, r)[metric].GetMetric() {
 			if m.Label[1].GetValue() == strconv.Itoa(player) {
 				total += m.GetCounter().GetValue()
 			}
 		}
 		return total
 	}
+	sent := func(player int) float64 { return count("quon_game_sent_messages_total", player) }
 	r.do("POST", "/v1/messages", `{"text": "refused", "base64": ""}`)
 	eventually(t, "the bots talking", func() bool { return sent(0) > 20 && sent(1) > 20 })
 	from := r.state(0).Position
@@ -130,8 +131,8 @@ func TestBotFallsSilentOnceAClientSpeaksAndWalksOn(t *testing.T) {
 		t.Fatal(answer)
 	}
 	silenced := sent(0)
-	other := sent(1)
-	eventually(t, "the other bot talking on", func() bool { return sent(1) > other+50 })
+	heard := count("quon_game_received_messages_total", 0)
+	eventually(t, "the other bot being heard", func() bool { return count("quon_game_received_messages_total", 0) > heard+50 })
 	if got := sent(0); got != silenced || got < 20 {
 		t.Errorf("the bot had sent %v messages when the client spoke, and %v later", silenced, got)
 	}

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"sync"
 
+	"go.uber.org/zap"
+
 	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/workload"
 	"github.com/quon/quon/workload/mobility"
@@ -25,8 +27,6 @@ type stage struct {
 	mu      sync.Mutex
 	spec    workload.Spec
 	factory *workload.Factory
-	// silent is factory without its traffic. It is nil until somebody asks for it.
-	silent *workload.Factory
 }
 
 // newStage reads the workload's files, so that a bad one is refused before anything starts.
@@ -45,6 +45,8 @@ func newStage(c Config) (*stage, world, error) {
 		}
 	}
 	if c.Mobility.ModelName() == mobility.Replay {
+		// A wrong unit or axis shows here.
+		c.Node.Logger.Info("replaying movement", zap.String("reading", factory.Recording()))
 		if w.size != 0 && w.size != factory.World() {
 			return nil, w, fmt.Errorf("--world is %v m, but the movement in %s needs %v m; leave --world out", w.size, c.Mobility.File, factory.World())
 		}
@@ -65,25 +67,12 @@ func (s *stage) factoryFor(w world) (*workload.Factory, error) {
 	defer s.mu.Unlock()
 	if s.factory == nil || w != (world{s.spec.World, s.spec.AoI}) {
 		var err error
-		s.silent = nil
 		s.spec.World, s.spec.AoI = w.size, w.aoi
 		if s.factory, err = workload.NewFactory(s.spec); err != nil {
 			return nil, err
 		}
 	}
 	return s.factory, nil
-}
-
-// silentFactory returns the factory of players who only move, in the world that was last asked for.
-func (s *stage) silentFactory() (_ *workload.Factory, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.silent == nil {
-		spec := s.spec
-		spec.Traffic = workload.NoTraffic
-		s.silent, err = workload.NewFactory(spec)
-	}
-	return s.silent, err
 }
 
 // meshSeed is the same in every process of a mesh, so they agree on paths, towns and emulated delays without talking.
