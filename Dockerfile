@@ -1,5 +1,7 @@
 ARG GO_IMAGE=golang:1.26.8
 ARG RUNTIME_IMAGE=scratch
+# Git is not in the build context, so pass what scripts/version prints.
+ARG VERSION="(devel)"
 
 FROM ${GO_IMAGE} AS build
 ENV CGO_ENABLED=0
@@ -7,10 +9,18 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN ["go", "mod", "download"]
 COPY . .
+ARG VERSION
+# GOFLAGS carries the version, because RUN expands nothing without a shell.
+ENV GOFLAGS="${GOFLAGS} '-ldflags=-s -w -X github.com/quon/quon/internal/build.version=${VERSION}'"
 # nolab leaves out sim, swarm, traffic and score, which would double the size and the memory.
-RUN ["go", "build", "-tags=nolab", "-trimpath", "-ldflags=-s -w", "-o", "/quon", "./cmd/quon"]
+RUN ["go", "build", "-tags=nolab", "-trimpath", "-o", "/quon", "./cmd/quon"]
 
 FROM ${RUNTIME_IMAGE}
+ARG VERSION
+LABEL org.opencontainers.image.title="QuON" \
+      org.opencontainers.image.description="A serverless overlay for shared virtual worlds" \
+      org.opencontainers.image.source="https://github.com/quon/quon" \
+      org.opencontainers.image.version="${VERSION}"
 COPY --from=build /quon /quon
 USER 65532:65532
 # Other hosts can scrape and probe this port. Control still needs --token.

@@ -64,6 +64,7 @@ services:
       args:
         GO_IMAGE: ${GO_IMAGE:-golang:1.26.8}
         RUNTIME_IMAGE: ${RUNTIME_IMAGE:-scratch}
+        VERSION: ${QUON_VERSION:-(devel)}
     command: [doctor, --only, arp, --containers, "${REPLICAS:-7}"]
     network_mode: host
     read_only: true

@@ -18,7 +18,9 @@ func TestEveryHelpHasAnExample(t *testing.T) {
 			t.Errorf("%s --help has no example of the command", path)
 		}
 		for _, child := range cmd.Commands() {
-			check(child)
+			if !child.Hidden {
+				check(child)
+			}
 		}
 	}
 	root := newRootCommand(func() {})
@@ -40,7 +42,7 @@ func TestShellCompletion(t *testing.T) {
 }
 
 func TestVersionSaysTheSameAsTextAndJSON(t *testing.T) {
-	var b build
+	var b versionJSON
 	if err := json.Unmarshal([]byte(outputOf(t, "version", "--json")), &b); err != nil || b.Version == "" || b.Go != runtime.Version() {
 		t.Fatalf("%+v, %v", b, err)
 	}

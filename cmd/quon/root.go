@@ -31,7 +31,7 @@ func newRootCommand(started func()) *cobra.Command {
 		},
 	}
 	// Subcommands, one a line.
-	root.AddCommand(labCommands()...)
+	addLabCommands(root)
 	root.AddCommand(newNodeCommand())
 	root.AddCommand(newObserveCommand())
 	root.AddCommand(newHealthCommand())

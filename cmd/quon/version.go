@@ -1,16 +1,15 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/quon/quon/internal/build"
 )
 
-// build is what the Go toolchain recorded in the binary.
-type build struct {
+type versionJSON struct {
 	Version  string `json:"version"`
 	Go       string `json:"go"`
 	Platform string `json:"platform"`
@@ -22,15 +21,11 @@ func newVersionCommand() *cobra.Command {
 		Use:   "version",
 		Short: "Print the version",
 		Long: "Version prints the release, or else the date and hash of the commit, that this binary was built from.\n" +
-			"A build that had no Git history to read says (devel).",
+			"A build that had no Git history to read, and was given no version, says (devel).",
 		Example: "  quon version\n  quon version --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			info, ok := debug.ReadBuildInfo()
-			if !ok {
-				return errors.New("this binary has no build information")
-			}
-			b := build{Version: info.Main.Version, Go: info.GoVersion, Platform: runtime.GOOS + "/" + runtime.GOARCH}
+			b := versionJSON{Version: build.Version(), Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
 			if asJSON {
 				return printJSON(cmd.OutOrStdout(), b)
 			}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/quon/quon/internal/bot"
+	"github.com/quon/quon/internal/build"
 	"github.com/quon/quon/internal/httpguard"
 	"github.com/quon/quon/internal/lab/netem"
 	"github.com/quon/quon/node"
@@ -49,6 +50,7 @@ type Addresses struct {
 // New checks the settings and reads the files that they name. Any error is the user's to mend.
 func New(c Config) (*Daemon, error) {
 	c.Node.Logger = cmp.Or(c.Node.Logger, zap.NewNop())
+	c.Node.Logger.Info("starting", zap.String("version", build.Version()))
 	stage, w, err := newStage(c)
 	if err != nil {
 		return nil, err
@@ -66,7 +68,7 @@ func New(c Config) (*Daemon, error) {
 		c.Node.Logger.Info("emulating a network", zap.Stringer("latency", latency), zap.Float64("loss", c.Loss))
 		d.conditions = netem.NewConditions(latency, 0, c.Loss)
 	}
-	d.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	d.registry.MustRegister(build.Collector(), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	for i := range c.Count {
 		if err := d.addSlot(i); err != nil {
 			return nil, err

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -16,7 +17,10 @@ import (
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest/observer"
 
+	"github.com/quon/quon/internal/build"
 	"github.com/quon/quon/node"
 )
 
@@ -130,6 +134,20 @@ func TestManualListsExactlyTheMetricsThatAreExported(t *testing.T) {
 	exported := slices.DeleteFunc(slices.Sorted(maps.Keys(families(t, r))), func(name string) bool { return !strings.HasPrefix(name, "quon_") })
 	if slices.Sort(listed); !slices.Equal(listed, exported) {
 		t.Errorf("docs/metrics.md lists\n%v\nbut the daemon exports\n%v", listed, exported)
+	}
+}
+
+func TestTheFirstLogLineAndAMetricNameTheBuild(t *testing.T) {
+	core, logs := observer.New(zap.InfoLevel)
+	c := roaming()
+	c.Node.Logger = zap.New(core)
+	c.Latency = "10ms"
+	r := start(t, c)
+	if first := logs.All()[0]; first.ContextMap()["version"] != build.Version() {
+		t.Errorf("the first line is %v", first)
+	}
+	if !strings.Contains(r.scrape(), fmt.Sprintf("\nquon_build_info{goversion=%q,version=%q} 1\n", runtime.Version(), build.Version())) {
+		t.Error("the scrape lacks quon_build_info")
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/quon/quon/internal/build"
 	"github.com/quon/quon/internal/httpguard"
 	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/internal/web"
@@ -38,7 +39,7 @@ func (m *Monitor) Publish(f score.Frame) {
 // The map's feed ends only with its request, so stop the server with Close, or cancel its BaseContext.
 func (m *Monitor) Handler() http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(&m.metrics)
+	registry.MustRegister(build.Collector(), &m.metrics)
 	mux := http.NewServeMux()
 	mux.Handle("/", m.liveMap.Handler())
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
+	"github.com/quon/quon/internal/build"
 	"github.com/quon/quon/internal/httpguard"
 	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/node/wire"
@@ -28,8 +29,14 @@ func get(t *testing.T, m *Monitor, path string) string {
 
 func TestBeforeTheFirstFrameItIsHealthyAndClaimsNothing(t *testing.T) {
 	m := New(nil, httpguard.Policy{Private: true})
-	if health, metrics, page := get(t, m, "/healthz"), get(t, m, "/metrics"), get(t, m, "/"); health != "ok\n" || metrics != "" || !strings.Contains(page, "live map") {
+	if health, metrics, page := get(t, m, "/healthz"), get(t, m, "/metrics"), get(t, m, "/"); health != "ok\n" || strings.Contains(metrics, "quon_mesh_") || !strings.Contains(page, "live map") {
 		t.Errorf("health %q, metrics %q, page %q", health, metrics, page)
+	}
+}
+
+func TestScrapeNamesTheBuild(t *testing.T) {
+	if scrape := get(t, New(nil, httpguard.Policy{}), "/metrics"); !strings.Contains(scrape, `,version="`+build.Version()+`"} 1`) {
+		t.Errorf("the scrape is %q", scrape)
 	}
 }
 

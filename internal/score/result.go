@@ -6,6 +6,8 @@ const Format = 2
 // Result is one run of one scenario. Shares run from 0 to 1. Figures are taken once a second and averaged.
 type Result struct {
 	Format int `json:"format"`
+	// Version is the build that ran it. A result of format 1 has none.
+	Version string `json:"version"`
 	// Engine is "sim" or "swarm".
 	Engine   string  `json:"engine"`
 	Protocol string  `json:"protocol"`

@@ -11,6 +11,8 @@ check_image() {
   size=$(inspect '{{.Size}}' "$IMAGE")
   check "image size: $size B (want < 30 MB)" test "$size" -lt 30000000
   check "the image does not run as root" test "$(inspect '{{.Config.User}}' "$IMAGE")" = 65532:65532
+  check "the image's label names $QUON_VERSION" test "$(inspect '{{index .Config.Labels "org.opencontainers.image.version"}}' "$IMAGE")" = "$QUON_VERSION"
+  check "so does its binary" test "$(docker run --rm --network none "$IMAGE" version | cut -d' ' -f2)" = "$QUON_VERSION"
 }
 
 # resize CONTAINERS: starts or stops containers until that many run players, the seed included.

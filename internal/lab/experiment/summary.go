@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"github.com/quon/quon/internal/build"
 	"github.com/quon/quon/internal/score"
 )
 
@@ -23,7 +24,8 @@ func (r *run) summarize() score.Result {
 	rate := func(count uint64) score.Figure { return score.Ratio(float64(count), m.nodeSeconds) }
 	drift := m.drift.summary(driftBin)
 	res := score.Result{
-		Format: score.Format, Engine: r.engine.Name(), Protocol: r.scenario.Protocol, Seed: r.scenario.Seed, Nodes: r.scenario.Nodes,
+		Format: score.Format, Version: build.Version(),
+		Engine: r.engine.Name(), Protocol: r.scenario.Protocol, Seed: r.scenario.Seed, Nodes: r.scenario.Nodes,
 		Series: m.series, Duration: float64(len(m.series)), Overloaded: float64(m.overloaded) > overloadedShare*float64(len(m.series)),
 
 		Connectedness: means.Connectedness.Mean(), LargestComponent: means.LargestComponent.Mean(),

@@ -10,6 +10,7 @@ import (
 
 type sweepJSON struct {
 	Format  int         `json:"format"`
+	Version string      `json:"version"`
 	Partial bool        `json:"partial"`
 	Groups  []groupJSON `json:"groups"`
 	Runs    []runJSON   `json:"runs"`
@@ -33,7 +34,7 @@ func JSON(w io.Writer, runs []Run) error {
 	if !isSweep(runs) {
 		return encoder.Encode(runs[0].Result)
 	}
-	sweep := sweepJSON{Format: score.Format, Partial: count(runs, isPartial) > 0}
+	sweep := sweepJSON{Format: score.Format, Version: runs[0].Result.Version, Partial: count(runs, isPartial) > 0}
 	for _, g := range groupBySettings(runs) {
 		estimates := map[string]estimate{}
 		for _, f := range figures {

@@ -31,6 +31,7 @@ type grid struct {
 func newOverview(runs []Run) overview {
 	first := runs[0]
 	o := overview{Title: fmt.Sprintf("quon %s: %s", first.Result.Engine, first.Scenario.Name), Setting: describe(runs), Warnings: warnings(runs)}
+	o.Setting = append(o.Setting, line{Name: "Build", Value: first.Result.Version})
 	switch {
 	case isSweep(runs):
 		o.Title += ", " + plural(len(runs), "run")
