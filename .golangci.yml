@@ -11,11 +11,17 @@ linters:
     depguard:
       rules:
         base:
-          files: ["**/{geom,quadtree}/*.go", "**/node/{protocol,transport,wire}/**", "**/internal/{httpguard,table}/*.go", "!$test"]
+          files: ["**/{geom,quadtree}/*.go", "**/node/{protocol,wire}/**", "**/internal/{httpguard,table}/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/quon/quon/, desc: "the lowest layer knows only points and the wire"}]
           allow:
             - github.com/quon/quon/geom
+            - github.com/quon/quon/node/wire
+        transport:
+          files: ["**/node/transport/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/quon/quon/, desc: "transport carries messages, and knows nothing of the protocol"}]
+          allow:
             - github.com/quon/quon/node/transport/
             - github.com/quon/quon/node/wire
         overlay:
