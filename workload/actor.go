@@ -38,15 +38,15 @@ type actor struct {
 	journal *Journal
 }
 
-func newActor(c *Factory, rng *rand.Rand, now time.Duration) *actor {
-	a := &actor{profiles: c.profiles, rng: rng, until: never, server: flow{due: never}}
-	a.playTime, a.leaves = c.profiles.playTimes.PlayTime(rng)
-	if chain := c.profiles.profile; len(chain.Categories) > 0 {
+func newActor(f *Factory, rng *rand.Rand, now time.Duration) *actor {
+	a := &actor{profiles: f.profiles, rng: rng, until: never, server: flow{due: never}}
+	a.playTime, a.leaves = f.profiles.playTimes.PlayTime(rng)
+	if chain := f.profiles.profile; len(chain.Categories) > 0 {
 		a.current = chain.SteadyCategory(rng)
 		a.until = now + time.Duration(rng.Float64()*float64(a.stayInProgress()))
 	}
-	if c.atlas != nil {
-		a.walker = newWalker(c.atlas, rng, a.category(), now)
+	if f.atlas != nil {
+		a.walker = newWalker(f.atlas, rng, a.category(), now)
 	}
 	a.startFlows(now)
 	return a

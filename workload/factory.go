@@ -69,18 +69,18 @@ func NewFactory(s Spec) (*Factory, error) {
 	case silent && s.Match != 0:
 		return nil, errNothingToServe
 	}
-	c := &Factory{}
+	f := &Factory{}
 	var err error
 	if !silent {
-		if c.profiles, err = loadProfiles(s.Traffic, s.Match); err != nil {
+		if f.profiles, err = loadProfiles(s.Traffic, s.Match); err != nil {
 			return nil, err
 		}
 	}
 	if s.Match != 0 && !s.mobilityChosen() {
 		s.Mobility.GroupSize = s.Match
 	}
-	c.spec = s
-	if c.field, err = mobility.NewField(s.Mobility, s.World, s.Seed); err != nil {
+	f.spec = s
+	if f.field, err = mobility.NewField(s.Mobility, s.World, s.Seed); err != nil {
 		return nil, err
 	}
 	if !silent && !s.mobilityChosen() {
@@ -88,47 +88,47 @@ func NewFactory(s Spec) (*Factory, error) {
 			return nil, fmt.Errorf("speed %v must be below %v m/s: a profile's players ride at %v times their speed, and a position update carries at most %v m/s; lower it, or choose a movement model",
 				s.Mobility.Speed, mobility.MaxSpeed/rideSpeedup, rideSpeedup, mobility.MaxSpeed)
 		}
-		c.atlas = newAtlas(s, c.profiles.categories)
+		f.atlas = newAtlas(s, f.profiles.categories)
 	}
-	return c, nil
+	return f, nil
 }
 
 var errNothingToServe = errors.New("hosting a match needs a traffic profile, such as quake3")
 
 // World returns the side of the square that the players stay in.
-func (c *Factory) World() float64 { return c.field.World() }
+func (f *Factory) World() float64 { return f.field.World() }
 
 // Recording says how replayed movement was read, for the user to check. It is empty for other models.
-func (c *Factory) Recording() string { return c.field.Recording() }
+func (f *Factory) Recording() string { return f.field.Recording() }
 
 // PlayTime draws how long a player stays. It is nil unless the traffic profile says.
-func (c *Factory) PlayTime() churn.PlayTime {
-	if c.profiles == nil || !hasPlayTime(c.profiles.playTimes) {
+func (f *Factory) PlayTime() churn.PlayTime {
+	if f.profiles == nil || !hasPlayTime(f.profiles.playTimes) {
 		return nil
 	}
 	return func(rng *rand.Rand) time.Duration {
-		stay, _ := c.profiles.playTimes.PlayTime(rng)
+		stay, _ := f.profiles.playTimes.PlayTime(rng)
 		return stay
 	}
 }
 
 // Player returns a player as it would be found at a random moment of long play. The slot, counted from 0,
 // picks its movement when Mobility decides that; the seed picks everything else.
-func (c *Factory) Player(slot int, seed uint64, now time.Duration) *Player {
+func (f *Factory) Player(slot int, seed uint64, now time.Duration) *Player {
 	var source rand.PCG
 	source.Seed(seed, uint64(slot))
-	p := &Player{factory: c, advanced: now}
+	p := &Player{factory: f, advanced: now}
 	p.firstMove = now + time.Duration(source.Uint64()%uint64(time.Second/movesPerSecond))
 	p.nextMove = p.firstMove
-	if c.profiles != nil {
-		p.actor = newActor(c, rand.New(rand.NewPCG(source.Uint64(), source.Uint64())), now)
+	if f.profiles != nil {
+		p.actor = newActor(f, rand.New(rand.NewPCG(source.Uint64(), source.Uint64())), now)
 	}
-	if c.atlas != nil {
+	if f.atlas != nil {
 		p.mover = p.actor.walker
 	} else {
-		p.mover = c.field.Mover(slot)
+		p.mover = f.field.Mover(slot)
 	}
-	if match := c.spec.Match; match != 0 && slot%match == 0 {
+	if match := f.spec.Match; match != 0 && slot%match == 0 {
 		p.actor.host(now, match)
 	}
 	return p
