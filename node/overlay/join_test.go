@@ -8,13 +8,6 @@ import (
 	"github.com/quon/quon/node/protocol"
 )
 
-// startVia starts a player whose only join address is that of seed.
-func (m *mesh) startVia(seed *player, config protocol.Config) *player {
-	p := m.start(config)
-	p.seed = seed
-	return p
-}
-
 func checkJoined(t *testing.T, world float64, players ...*player) {
 	t.Helper()
 	for i, p := range players {

@@ -49,6 +49,10 @@ type player struct {
 	dialled      []wire.ID
 	// tamper, if set, changes each message that the player sends.
 	tamper func(*wire.Message)
+	// mute has its links acknowledge packets, but carry none of its messages.
+	mute bool
+	// onEvent, if set, gets each event in place of events.
+	onEvent func(protocol.Event)
 }
 
 func newMesh(t testing.TB, preset string) *mesh {
@@ -87,15 +91,25 @@ func (m *mesh) add(x, y float64) *player {
 	return p
 }
 
+// start starts a player that joins through the first one that is up.
 func (m *mesh) start(config protocol.Config) *player {
-	p := &player{mesh: m, addr: binary.BigEndian.AppendUint16(nil, uint16(len(m.players)))}
+	return m.startVia(m.firstUp(), config)
+}
+
+func (m *mesh) firstUp() *player {
+	if i := slices.IndexFunc(m.players, func(p *player) bool { return !p.down }); i >= 0 {
+		return m.players[i]
+	}
+	return nil
+}
+
+// startVia starts a player whose only join address is that of seed, or a first node if that is nil.
+func (m *mesh) startVia(seed *player, config protocol.Config) *player {
+	p := &player{mesh: m, seed: seed, addr: binary.BigEndian.AppendUint16(nil, uint16(len(m.players)))}
 	for i := range config.ID {
 		if config.Seed == 0 {
 			config.ID[i] = byte(m.rng.Uint32())
 		}
-	}
-	if i := slices.IndexFunc(m.players, func(p *player) bool { return !p.down }); i >= 0 {
-		p.seed = m.players[i]
 	}
 	m.players = append(m.players, p)
 	p.boot(config)
@@ -113,13 +127,24 @@ func (m *mesh) start(config protocol.Config) *player {
 
 // boot starts the player's protocol, or starts it afresh.
 func (p *player) boot(config protocol.Config) {
-	setup := protocol.Setup{Factory: p.mesh.params.Factory(), Config: config, Network: p, OnEvent: p.record}
+	setup := protocol.Setup{Factory: p.newProtocol, Config: config, Network: p, OnEvent: p.record}
 	if p.seed != nil {
 		setup.Seeds = make([]wire.ID, 1)
 	}
 	p.driver = protocol.NewDriver(p.clock(), setup)
 	p.driver.Stagger(p.mesh.rng)
-	p.overlay = p.driver.Player.(*overlay)
+}
+
+// newProtocol is the player's Factory. One that has a trace is checked too.
+func (p *player) newProtocol(config protocol.Config, host protocol.Host, now time.Duration) protocol.Protocol {
+	params := p.mesh.params
+	if config.Trace == nil {
+		p.overlay = newOverlay(&params, config, host, now)
+		return p.overlay
+	}
+	c := newChecked(p.mesh.t, &params, config, host, now)
+	p.overlay = c.overlay
+	return c
 }
 
 func (p *player) clock() time.Duration { return p.mesh.now + p.skew }
@@ -174,6 +199,10 @@ func (p *player) story(other *player) (s string) {
 }
 
 func (p *player) record(e protocol.Event) {
+	if p.onEvent != nil {
+		p.onEvent(e)
+		return
+	}
 	e.Data = slices.Clone(e.Data)
 	p.events = append(p.events, e)
 }
@@ -238,6 +267,9 @@ func (l *pipe) AppendShareable(dst []byte, a wire.Addr) []byte { return append(d
 func (l *pipe) Send(msg []byte, reliable bool) bool {
 	if !reliable && len(msg) > wire.MaxDatagram {
 		l.owner.mesh.t.Errorf("a datagram of %d bytes", len(msg))
+	}
+	if l.owner.mute {
+		return true
 	}
 	msg = slices.Clone(msg)
 	if m := new(wire.Message); l.owner.tamper != nil && m.Parse(msg) == nil {
