@@ -18,8 +18,8 @@ func describe(runs []Run) []line {
 		name string
 		of   func(*scenario.Scenario) string
 	}{
-		{"Mesh", describeMesh}, {"Time", describeTime}, {"Movement", describeMovement}, {"Churn", describeChurn},
-		{"Network", describeNetwork}, {"Limits", describeLimits}, {"Traffic", describeTraffic},
+		{"Mesh", describeMesh}, {"Tuning", describeTuning}, {"Time", describeTime}, {"Movement", describeMovement},
+		{"Churn", describeChurn}, {"Network", describeNetwork}, {"Limits", describeLimits}, {"Traffic", describeTraffic},
 	} {
 		var texts []string
 		for _, r := range runs {
@@ -43,6 +43,8 @@ func describe(runs []Run) []line {
 func describeMesh(s *scenario.Scenario) string {
 	return fmt.Sprintf("%s, %s protocol, AoI %v m", plural(s.Nodes, "node"), s.Protocol, s.World.AoI)
 }
+
+func describeTuning(s *scenario.Scenario) string { return label(s.Tuning()) }
 
 func describeTime(s *scenario.Scenario) string {
 	return fmt.Sprintf("%s after %s of warmup", scenario.FormatDuration(s.Duration), scenario.FormatDuration(s.Warmup))

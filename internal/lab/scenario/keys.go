@@ -13,7 +13,7 @@ type key struct {
 	value
 }
 
-// keys is the whole format but for the events. Files, --set, --sweep and YAML all go through it.
+// keys is the whole format but for the tuning and the events. Files, --set, --sweep and YAML all go through it.
 func (s *Scenario) keys() []key {
 	return []key{
 		{"nodes", count(&s.Nodes)},
@@ -56,7 +56,13 @@ func canonical(name string) string {
 }
 
 func (s *Scenario) key(name string) (key, bool) {
-	keys := s.keys()
+	if strings.HasPrefix(name, tuningPrefix) {
+		return s.parameterKey(name)
+	}
+	return findKey(s.keys(), name)
+}
+
+func findKey(keys []key, name string) (key, bool) {
 	if i := slices.IndexFunc(keys, func(k key) bool { return k.name == name }); i >= 0 {
 		return keys[i], true
 	}
@@ -66,7 +72,7 @@ func (s *Scenario) key(name string) (key, bool) {
 // keysIn returns the names directly under a section, or those at the top for "".
 func keysIn(section string) []string {
 	var names []string
-	for _, k := range append(new(Scenario).keys(), key{name: eventsKey}) {
+	for _, k := range append(new(Scenario).keys(), key{name: tuningPrefix + anyParameter}, key{name: eventsKey}) {
 		if rest, ok := strings.CutPrefix("."+k.name, strings.TrimSuffix("."+section, ".")+"."); ok {
 			name, _, _ := strings.Cut(rest, ".")
 			names = append(names, name)
@@ -83,10 +89,13 @@ func unknownKey(name string) error {
 	if last != "" && '0' <= last[0] && last[0] <= '9' {
 		return fmt.Errorf("unknown key %.60q: a comma ends a value, so write numbers as 1000 or 2.5", name)
 	}
-	for _, k := range new(Scenario).keys() {
+	for _, k := range append(new(Scenario).keys(), anyParameters()...) {
 		if strings.HasSuffix("."+k.name, "."+last) {
 			return fmt.Errorf("unknown key %.60q: did you mean %s?", name, k.name)
 		}
+	}
+	if section == tuningKey {
+		return unknownParameter(name)
 	}
 	if names := keysIn(section); nested && section != "" && names != nil {
 		return fmt.Errorf("unknown key %.60q: %s has %s", name, section, strings.Join(names, ", "))

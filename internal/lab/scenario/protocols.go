@@ -12,25 +12,45 @@ import (
 
 const defaultProtocol = overlay.Adaptive
 
+// parameters points to a struct of one protocol's settings. Its durations, ints, float64s and bools are tuned by their
+// yaml tags, those of embedded structs too. Protocols that share a tag give it the same type.
+type parameters interface {
+	// Validate has a line for each problem.
+	Validate() error
+	Factory() protocol.Factory
+}
+
 // protocols is the one place where a name becomes an overlay. The engines run whatever is listed here.
-var protocols = map[string]func(*Scenario) (protocol.Factory, error){
-	overlay.Adaptive: quon,
-	overlay.Paper:    quon,
+// Each call returns fresh, valid parameters.
+var protocols = map[string]func() parameters{
+	overlay.Adaptive: preset(overlay.Adaptive),
+	overlay.Paper:    preset(overlay.Paper),
 }
 
-// Factory returns the overlay that the scenario names.
-func (s *Scenario) Factory() (protocol.Factory, error) {
-	newFactory := protocols[strings.ToLower(s.Protocol)]
-	if newFactory == nil {
-		return nil, fmt.Errorf("protocol %q is unknown: use %s", s.Protocol, strings.Join(slices.Sorted(maps.Keys(protocols)), " or "))
+func preset(name string) func() parameters {
+	params, err := overlay.Preset(name)
+	if err != nil {
+		panic(err) // the names are the overlay's own constants
 	}
-	return newFactory(s)
+	return func() parameters { return new(params) }
 }
 
-func quon(s *Scenario) (protocol.Factory, error) {
-	params, err := overlay.Preset(s.Protocol)
+func protocolNames() []string { return slices.Sorted(maps.Keys(protocols)) }
+
+// Factory returns the overlay that the scenario names, with its tuning.
+func (s *Scenario) Factory() (protocol.Factory, error) {
+	params, err := s.tuned()
 	if err != nil {
 		return nil, err
 	}
 	return params.Factory(), nil
+}
+
+// untuned returns what makes the parameters of the scenario's protocol.
+func (s *Scenario) untuned() (func() parameters, error) {
+	fresh := protocols[strings.ToLower(s.Protocol)]
+	if fresh == nil {
+		return nil, fmt.Errorf("protocol %q is unknown: use %s", s.Protocol, strings.Join(protocolNames(), " or "))
+	}
+	return fresh, nil
 }

@@ -32,6 +32,8 @@ type Scenario struct {
 	// Reading is filled in by Validate.
 	Reading Reading
 
+	// tuning has the text of each key under tuning that was set.
+	tuning map[string]string
 	// given lists the keys that the user set, oldest first. The first loaded of them are the file's.
 	given  []origin
 	loaded int

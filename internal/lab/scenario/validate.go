@@ -1,7 +1,9 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -36,7 +38,8 @@ func newChecker() checker { return checker{map[string]reading{}, map[workload.Sp
 func (c checker) validate(s *Scenario) error {
 	err := c.check(s)
 	if err == nil {
-		return s.checkEvents()
+		_, tuningErr := s.tuned()
+		return cmp.Or(tuningErr, s.checkEvents())
 	}
 	// The packages that own the rules know no keys. The key at fault is the latest whose default changes the error.
 	for _, o := range slices.Backward(s.given) {
@@ -65,7 +68,7 @@ func (c checker) check(s *Scenario) error {
 	case s.Traffic.Match < 2:
 		return fmt.Errorf("a match needs at least 2 players, not %d", s.Traffic.Match)
 	}
-	if _, err := s.Factory(); err != nil {
+	if _, err := s.untuned(); err != nil {
 		return err
 	}
 	config := s.Overlay()
@@ -123,5 +126,6 @@ func readWorkload(spec workload.Spec) reading {
 func (s *Scenario) clone() *Scenario {
 	c := *s
 	c.Events, c.given = slices.Clone(s.Events), slices.Clone(s.given)
+	c.tuning = maps.Clone(s.tuning)
 	return &c
 }

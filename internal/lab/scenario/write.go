@@ -25,6 +25,7 @@ func (s *Scenario) YAML() string {
 		previous = section
 		fmt.Fprintf(&b, "  %s: %s\n", name, quoted(k.text()))
 	}
+	s.writeTuning(&b)
 	if len(s.Events) > 0 {
 		b.WriteString(eventsKey + ":\n")
 	}
