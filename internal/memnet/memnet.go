@@ -19,12 +19,22 @@ type Packet struct {
 	At time.Time
 }
 
+// Sent is a datagram as it left its socket, whether or not it arrived.
+type Sent struct {
+	From, To netip.AddrPort
+	Data     []byte
+	// At is when it left.
+	At time.Time
+}
+
 // Network joins sockets.
 type Network struct {
 	mu      sync.Mutex
 	delay   time.Duration
 	sockets map[netip.AddrPort]*Socket
 	route   func(*Packet) bool
+	logging bool
+	log     []Sent // since TakeLog; empty unless logging
 }
 
 // New returns a network on which every packet takes the same time.
@@ -37,6 +47,29 @@ func (n *Network) SetRoute(route func(*Packet) bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.route = route
+}
+
+// SetDelay changes the time that packets take from now on.
+func (n *Network) SetDelay(oneWay time.Duration) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.delay = oneWay
+}
+
+// StartLog keeps every packet that is sent from now on, for TakeLog.
+func (n *Network) StartLog() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.logging = true
+}
+
+// TakeLog returns the packets sent since the last call.
+func (n *Network) TakeLog() []Sent {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	log := n.log
+	n.log = nil
+	return log
 }
 
 // At returns a WrapConn that swaps a node's real socket for one at addr.
@@ -74,6 +107,9 @@ func (s *Socket) WriteTo(b []byte, to net.Addr) (int, error) {
 	defer n.mu.Unlock()
 	target := to.(*net.UDPAddr).AddrPort()
 	p := Packet{s.addr, netip.AddrPortFrom(target.Addr().Unmap(), target.Port()), bytes.Clone(b), time.Now().Add(n.delay)}
+	if n.logging {
+		n.log = append(n.log, Sent{p.From, p.To, p.Data, time.Now()})
+	}
 	if n.route != nil && !n.route(&p) {
 		return len(b), nil
 	}

@@ -71,7 +71,8 @@ func TestFiftyPlayersJoinAtOnceFromOneAddress(t *testing.T) {
 
 func TestJoiningWorksOverIPv6AtTheSmallestMTU(t *testing.T) {
 	tunnel := newSwitch(t)
-	a, b := tunnel.plug("2001:db8::1/64"), tunnel.plug("2001:db8::2/64")
+	a := tunnel.plug("2001:db8::1/64")
+	b := tunnel.plug("2001:db8::2/64")
 	// Only the middle is narrow, so nothing is cut into fragments and a longer packet is simply lost.
 	tunnel.run("ip link set port1 mtu 1280; ip link set port2 mtu 1280")
 	talker := role{MessageSize: node.MaxReliable}
@@ -82,7 +83,8 @@ func TestJoiningWorksOverIPv6AtTheSmallestMTU(t *testing.T) {
 
 func TestAPlayerCarriesOnWhenItsHostChangesAddress(t *testing.T) {
 	internet := newSwitch(t)
-	seed, laptop := internet.plug(seedAddress).seed(role{}), internet.plug("198.51.100.2/24")
+	seed := internet.plug(seedAddress).seed(role{})
+	laptop := internet.plug("198.51.100.2/24")
 	roamer := laptop.start(role{Listen: ":4001", Join: viaSeed})
 	await(t, "ready", patience, ready, roamer)
 	// The roamer dialled the seed, and is dialled by this one.
@@ -141,7 +143,8 @@ func TestReportedBytesAgreeWithTheKernel(t *testing.T) {
 	// Cut off for a moment, both counts stand still: packets that cannot leave are in neither.
 	laptop.run("nft 'table ip cut { chain out { type filter hook output priority filter; drop; }; }'")
 	await(t, "cut off", patience, func(s status) bool { return s.Transport.Drops[transport.DropSendFailed] > 0 }, player)
-	kernel, reported := laptop.sentBytes()-before, float64(player.status().Transport.SentBytes)
+	kernel := laptop.sentBytes() - before
+	reported := float64(player.status().Transport.SentBytes)
 	t.Logf("reported %.0f B sent; the kernel counts %.0f B without Ethernet headers", reported, kernel)
 	if math.Abs(reported/kernel-1) > 0.05 {
 		t.Error("they differ by more than 5%")

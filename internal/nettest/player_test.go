@@ -85,7 +85,8 @@ func (r role) play(out *json.Encoder) error {
 		}
 	}
 	first := players[0]
-	events, s := first.Events(), status{ID: first.ID(), Heard: map[node.ID]*heard{}}
+	events := first.Events()
+	s := status{ID: first.ID(), Heard: map[node.ID]*heard{}}
 	ticks := time.Tick(talkInterval)
 	for serial := uint32(1); ; serial++ {
 		<-ticks
@@ -98,7 +99,8 @@ func (r role) play(out *json.Encoder) error {
 		for e, ok := events.Poll(); ok; e, ok = events.Poll() {
 			s.take(e)
 		}
-		s.Ready, s.Transport = 0, first.Stats().Transport
+		s.Ready = 0
+		s.Transport = first.Stats().Transport
 		for _, p := range players {
 			if p.Ready() {
 				s.Ready++
@@ -125,7 +127,8 @@ func (s *status) take(e node.Event) {
 		if from.Reliable > 0 && serial != from.last+1 {
 			s.Gaps++
 		}
-		from.Reliable, from.last = from.Reliable+1, serial
+		from.Reliable = from.Reliable + 1
+		from.last = serial
 	}
 }
 
@@ -139,7 +142,8 @@ func (h *host) start(r role) *process {
 	h.t.Helper()
 	text, _ := json.Marshal(r)
 	cmd := h.command(os.Args[0])
-	cmd.Env, cmd.Stderr = append(os.Environ(), roleVariable+"="+string(text)), os.Stderr
+	cmd.Env = append(os.Environ(), roleVariable+"="+string(text))
+	cmd.Stderr = os.Stderr
 	stdin, _ := cmd.StdinPipe()
 	stdout, _ := cmd.StdoutPipe()
 	if err := cmd.Start(); err != nil {
@@ -175,7 +179,8 @@ func (p *process) status() status {
 // await waits until every process meets a condition, and returns how long that took.
 func await(t *testing.T, what string, limit time.Duration, met func(status) bool, processes ...*process) time.Duration {
 	t.Helper()
-	start, ticks := time.Now(), time.Tick(talkInterval/2)
+	start := time.Now()
+	ticks := time.Tick(talkInterval / 2)
 	for _, p := range processes {
 		for !met(p.status()) {
 			if <-ticks; time.Since(start) > limit {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/quic-go/quic-go"
 
+	"github.com/quon/quon/internal/memnet"
+	"github.com/quon/quon/node/transport/internal/gate"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -28,9 +30,11 @@ func TestAJoinerIsToldWhichSettingIsWrong(t *testing.T) {
 		{Config{MeshKey: "a", Relay: true}, Config{}, KeyNeeded, "needs one"},
 		{Config{}, Config{MeshKey: "b"}, KeyUnexpected, "has none"},
 	} {
-		onFakeNet(t, func(t *testing.T, n *fakeNet) {
-			seed, joiner := n.player(t, "192.0.2.1:4001", c.seed), n.player(t, "192.0.2.2:4001", c.joiner)
-			seed.greeting, joiner.greeting = []byte("position"), []byte("position")
+		onMemnet(t, func(t *testing.T, n *memnet.Network) {
+			seed := startPlayer(t, n, "192.0.2.1:4001", c.seed)
+			joiner := startPlayer(t, n, "192.0.2.2:4001", c.joiner)
+			seed.firstMessage = []byte("position")
+			joiner.firstMessage = []byte("position")
 			_, err := joiner.try(seed.target(), true)
 			if err == nil {
 				err = next(t, joiner.downs)
@@ -49,54 +53,55 @@ func TestAJoinerIsToldWhichSettingIsWrong(t *testing.T) {
 // open returns a path to seed on which nothing has been said.
 func (p *player) open(seed *player) opened {
 	p.t.Helper()
-	o, err := p.dialDirect(context.Background(), seed.ID(), seed.LocalAddr(), true, quicConfig(1))
+	o, err := p.dialer.direct.dial(context.Background(), seed.ID(), seed.LocalAddr(), true, quicConfig(1))
 	if err != nil {
 		p.t.Fatal(err)
 	}
 	return o
 }
 
-func TestHellosThatAreRefused(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+func TestGreetingsThatAreRefused(t *testing.T) {
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
 		config := Config{MeshKey: "secret"}
-		seed, member := n.player(t, "192.0.2.1:4001", config), n.player(t, "192.0.2.2:4001", config)
+		seed := startPlayer(t, n, "192.0.2.1:4001", config)
+		member := startPlayer(t, n, "192.0.2.2:4001", config)
 		earlier := member.open(seed)
 		for name, c := range map[string]struct {
-			change func(h *hello, p path)
+			change func(h *greeting, p path)
 			want   Refusal
 		}{
-			"a proof from another session": {func(h *hello, _ path) { *h = member.helloFor(seed.ID(), earlier.path) }, WrongKey},
-			"a proof for another peer":     {func(h *hello, p path) { h.proof = member.proof(member.ID(), wire.ID{1}, p) }, WrongKey},
-			"the listener's own proof":     {func(h *hello, p path) { h.proof = member.proof(seed.ID(), member.ID(), p) }, WrongKey},
+			"a proof from another session": {func(h *greeting, _ path) { *h = member.dialer.greeter.greetingFor(seed.ID(), earlier.path) }, WrongKey},
+			"a proof for another peer":     {func(h *greeting, p path) { h.proof = member.dialer.greeter.proof(member.ID(), wire.ID{1}, p) }, WrongKey},
+			"the listener's own proof":     {func(h *greeting, p path) { h.proof = member.dialer.greeter.proof(seed.ID(), member.ID(), p) }, WrongKey},
 			"another version":              {nil, WrongVersion},
 		} {
 			p := member.open(seed).path
 			body := []byte{wire.Version + 1}
-			if h := member.helloFor(seed.ID(), p); c.change != nil {
+			if h := member.dialer.greeter.greetingFor(seed.ID(), p); c.change != nil {
 				c.change(&h, p)
 				body = h.encode()
 			}
-			_ = writeFrame(p, frameHello, body)
+			_ = writeFrame(p, frameGreeting, body)
 			_, _, err := p.nextFrame()
 			if refused, ok := errors.AsType[*RefusedError](err); !ok || refused.Reason != c.want {
 				t.Errorf("%s gave %v", name, err)
 			}
 		}
-		if pass(helloTimeout); earlier.path.direct().Context().Err() == nil || len(seed.ups) != 0 {
-			t.Error("a connection without a good hello was kept")
+		if pass(greetingTimeout); earlier.path.direct().Context().Err() == nil || len(seed.ups) != 0 {
+			t.Error("a connection without a good greeting was kept")
 		}
 	})
 }
 
 func TestADiallerWantsAProofToo(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		member := n.player(t, "192.0.2.1:4001", Config{MeshKey: "secret"})
-		member.greeting = []byte("position")
-		// An impostor's listener, which answers any hello by reflecting it.
-		identity := n.player(t, "192.0.2.3:4001", Config{})
-		socket := n.socket("192.0.2.2:4001")
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		member := startPlayer(t, n, "192.0.2.1:4001", Config{MeshKey: "secret"})
+		member.firstMessage = []byte("position")
+		// An impostor's listener, which answers any greeting by reflecting it.
+		identity := startPlayer(t, n, "192.0.2.3:4001", Config{})
+		socket := n.Listen("192.0.2.2:4001")
 		defer socket.Close()
-		config, _ := identity.handshakeTLS(wire.ID{})
+		config, _ := identity.dialer.direct.credentials.handshakeTLS(wire.ID{})
 		listener, err := quic.Listen(socket, config, quicConfig(1))
 		if err != nil {
 			t.Fatal(err)
@@ -107,19 +112,19 @@ func TestADiallerWantsAProofToo(t *testing.T) {
 			stream, _ := conn.AcceptStream(context.Background())
 			p := newDirectPath(conn, stream)
 			_, body, _ := p.nextFrame()
-			_ = writeFrame(p, frameHello, body)
+			_ = writeFrame(p, frameGreeting, body)
 			_, _, err := p.nextFrame()
 			heard <- err
 		}()
 		_, err = member.try(Target{Addr: addrOf("192.0.2.2:4001")}, false)
 		if _, refused := errors.AsType[*RefusedError](err); !refused || len(member.ups) != 0 || next(t, heard) == nil {
-			t.Errorf("the dial gave %v and %d links, or the impostor heard more than a hello", err, len(member.ups))
+			t.Errorf("the dial gave %v and %d links, or the impostor heard more than a greeting", err, len(member.ups))
 		}
 	})
 }
 
 func TestAFrameOverTheLimitEndsTheLink(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
 		_, b, ab, _ := linkedPair(t, n)
 		_ = writeFrame(ab.path(), frameReliable, make([]byte, wire.MaxMessage+1))
 		if err := next(t, b.downs); !errors.Is(err, errMalformed) || len(b.messages) != 0 {
@@ -129,8 +134,9 @@ func TestAFrameOverTheLimitEndsTheLink(t *testing.T) {
 }
 
 func TestDialErrorsNameTheirCause(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		a, b := n.player(t, "192.0.2.1:4001", Config{}), n.player(t, "192.0.2.2:4001", Config{})
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		a := startPlayer(t, n, "192.0.2.1:4001", Config{})
+		b := startPlayer(t, n, "192.0.2.2:4001", Config{})
 		_, err := a.try(Target{ID: wire.ID{1}, Addr: b.Addr()}, true)
 		if mismatch, ok := errors.AsType[*IdentityError](err); !ok || mismatch.Got != b.ID() || !strings.Contains(err.Error(), wire.ID{1}.String()) {
 			t.Errorf("a pinned ID that does not match gave %v", err)
@@ -152,12 +158,14 @@ func TestDialErrorsNameTheirCause(t *testing.T) {
 }
 
 func TestAPeerThatWasDownThroughTenDialsIsReachedWhenItReturns(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		a, target := n.player(t, "192.0.2.1:4001", Config{}), Target{Addr: addrOf("192.0.2.2:4001")}
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		a := startPlayer(t, n, "192.0.2.1:4001", Config{})
+		target := Target{Addr: addrOf("192.0.2.2:4001")}
 		for range 10 {
 			_, _ = a.try(target, false)
 		}
-		b, start := n.player(t, "192.0.2.2:4001", Config{}), time.Now()
+		b := startPlayer(t, n, "192.0.2.2:4001", Config{})
+		start := time.Now()
 		if a.link(b, target, false); time.Since(start) > 2*rtt {
 			t.Errorf("the link took %v", time.Since(start))
 		}
@@ -167,11 +175,12 @@ func TestAPeerThatWasDownThroughTenDialsIsReachedWhenItReturns(t *testing.T) {
 func TestCrowdsJoinWithoutAnExtraRoundTrip(t *testing.T) {
 	oneAddress := func(i int) string { return fmt.Sprintf("203.0.113.7:%d", 5000+i) }
 	for count, from := range map[int]func(int) string{50: oneAddress, 80: numbered} {
-		onFakeNet(t, func(t *testing.T, n *fakeNet) {
-			seed, start := n.player(t, "192.0.2.1:4001", Config{}), time.Now()
+		onMemnet(t, func(t *testing.T, n *memnet.Network) {
+			seed := startPlayer(t, n, "192.0.2.1:4001", Config{})
+			start := time.Now()
 			var dials sync.WaitGroup
 			for i := range count {
-				p := n.player(t, from(i), Config{})
+				p := startPlayer(t, n, from(i), Config{})
 				dials.Go(func() { _, _ = p.try(seed.target(), true) })
 				pass(time.Millisecond)
 			}
@@ -185,11 +194,12 @@ func TestCrowdsJoinWithoutAnExtraRoundTrip(t *testing.T) {
 }
 
 func TestABusyAddressMustProveItselfAndCannotTakeEveryPlace(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		seed, p := n.player(t, "[2001:db8::1]:4001", Config{}), n.player(t, "[2001:db8:0:1::1]:4001", Config{})
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		seed := startPlayer(t, n, "[2001:db8::1]:4001", Config{})
+		p := startPlayer(t, n, "[2001:db8:0:1::1]:4001", Config{})
 		sameSite := netip.MustParseAddrPort("[2001:db8:0:1::2]:4001")
-		for range maxInboundPerAddress - 1 {
-			seed.gate.enter(t.Context(), sameSite).admit()
+		for range gate.MaxInboundPerAddress - 1 {
+			seed.acceptor.gate.Enter(t.Context(), sameSite).Admit()
 		}
 		start := time.Now()
 		if _, err := p.try(seed.target(), true); err != nil || time.Since(start) != 2*rtt {
@@ -198,10 +208,10 @@ func TestABusyAddressMustProveItselfAndCannotTakeEveryPlace(t *testing.T) {
 		if _, err := p.try(seed.target(), true); !errors.Is(err, ErrBusy) || seed.Stats().Drops[DropInboundLimit] != 1 {
 			t.Errorf("one more from that /64 gave %v", err)
 		}
-		other := n.player(t, "[2001:db8:0:2::1]:4001", Config{})
+		other := startPlayer(t, n, "[2001:db8:0:2::1]:4001", Config{})
 		other.join(seed)
-		for i := range maxInbound - maxInboundPerAddress - 1 {
-			seed.gate.enter(t.Context(), netip.MustParseAddrPort(numbered(i))).admit()
+		for i := range gate.MaxInbound - gate.MaxInboundPerAddress - 1 {
+			seed.acceptor.gate.Enter(t.Context(), netip.MustParseAddrPort(numbered(i))).Admit()
 		}
 		if _, err := other.try(seed.target(), true); !errors.Is(err, ErrBusy) {
 			t.Errorf("one more than the limit in all gave %v", err)

@@ -8,17 +8,20 @@ import (
 // Both ends run in the benchmark, on loopback, so every figure is for the two together.
 
 func BenchmarkHandshake(b *testing.B) {
-	dialler, seed := listen(b, Config{Listen: "127.0.0.1:0"}), listen(b, Config{Listen: "127.0.0.1:0"})
+	dialler := listen(b, Config{Listen: "127.0.0.1:0"})
+	seed := listen(b, Config{Listen: "127.0.0.1:0"})
 	b.ReportAllocs()
 	for b.Loop() {
 		l, _ := dialler.join(seed)
-		l.abort(codeDone) // Close would wait for the hello to settle
-		_, _ = <-dialler.downs, <-seed.downs
+		l.abort(codeDone) // Close would wait for the greeting to settle
+		<-dialler.downs
+		<-seed.downs
 	}
 }
 
 func BenchmarkDatagram(b *testing.B) {
-	dialler, seed := listen(b, Config{Listen: "127.0.0.1:0"}), listen(b, Config{Listen: "127.0.0.1:0"})
+	dialler := listen(b, Config{Listen: "127.0.0.1:0"})
+	seed := listen(b, Config{Listen: "127.0.0.1:0"})
 	l, far := dialler.join(seed)
 	far.datagramLimit.SetLimit(1e9)
 	msg := make([]byte, 12)
@@ -38,7 +41,8 @@ func BenchmarkIdleLink(b *testing.B) {
 		return float64(heap + memory.StackInuse), runtime.NumGoroutine()
 	}
 	for b.Loop() {
-		dialler, seed := listen(b, Config{Listen: "127.0.0.1:0"}), listen(b, Config{Listen: "127.0.0.1:0"})
+		dialler := listen(b, Config{Listen: "127.0.0.1:0"})
+		seed := listen(b, Config{Listen: "127.0.0.1:0"})
 		bytesBefore, goroutinesBefore := held()
 		for range links {
 			dialler.join(seed)

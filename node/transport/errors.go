@@ -88,12 +88,21 @@ func errorFor(code closeCode) error {
 	}
 }
 
-// closeReason puts this node's own words in place of those with which a peer closed a connection.
+// closeReason puts this node's own words in place of those with which a peer closed a connection, since
+// an error may end up on a terminal.
 func closeReason(err error) error {
 	if closed, ok := errors.AsType[*quic.ApplicationError](err); ok {
 		return errorFor(closeCode(closed.ErrorCode))
 	}
-	return withoutPeerText(err)
+	failure, ok := errors.AsType[*quic.TransportError](err)
+	switch {
+	case !ok || !failure.Remote:
+		return err
+	case failure.ErrorCode == quic.ConnectionRefused:
+		return ErrBusy
+	default:
+		return &quic.TransportError{Remote: true, ErrorCode: failure.ErrorCode}
+	}
 }
 
 // IdentityError reports that another node answered than the one that was dialled.

@@ -6,11 +6,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/quon/quon/internal/memnet"
 	"github.com/quon/quon/node"
 	"github.com/quon/quon/node/transport"
 )
 
-const firstRelay, secondRelay = "192.0.2.1:4001", "192.0.2.2:4001"
+const (
+	firstRelay  = "192.0.2.1:4001"
+	secondRelay = "192.0.2.2:4001"
+)
 
 func at(x float64) *node.Point { return &node.Point{X: x, Y: 500} }
 
@@ -46,8 +50,8 @@ func hearEachOther(a, b *node.Node) func() bool {
 }
 
 // hiddenPair starts two neighbours that can reach each other only through a relay.
-func hiddenPair(t *testing.T, n *transport.FakeNet) (a, b *node.Node) {
-	n.Behind(transport.NewNAT("203.0.113.1", "10.1.0.0/16", true), transport.NewNAT("203.0.113.2", "10.2.0.0/16", true))
+func hiddenPair(t *testing.T, n *memnet.Network) (a, b *node.Node) {
+	n.SetRoute(memnet.Behind(memnet.NewNAT("203.0.113.1", "10.1.0.0/16", true), memnet.NewNAT("203.0.113.2", "10.2.0.0/16", true)))
 	a = startNode(t, n, "10.1.0.2:4001", node.Config{Join: []string{firstRelay}, Position: at(100)})
 	b = startNode(t, n, "10.2.0.2:4001", node.Config{Join: []string{firstRelay}, Position: at(110)})
 	within(t, 20*time.Second, "neighbours", hearEachOther(a, b))
@@ -59,7 +63,7 @@ func TestARelaysClientsMeetAgainWithinTenSecondsOfItsLoss(t *testing.T) {
 		// The loss comes at each phase of the keep-alives and heartbeats.
 		for phase := range transport.Scaled(6, 2) {
 			t.Run(fmt.Sprint("restarts ", restarts, " phase ", phase), func(t *testing.T) {
-				transport.OnFakeNet(t, func(t *testing.T, n *transport.FakeNet) {
+				transport.OnMemnet(t, func(t *testing.T, n *memnet.Network) {
 					relay := startNode(t, n, firstRelay, node.Config{Relay: true, Position: at(500)})
 					if !restarts {
 						// It lies beyond the first, so the two have had no reason to link to it.
@@ -81,10 +85,10 @@ func TestARelaysClientsMeetAgainWithinTenSecondsOfItsLoss(t *testing.T) {
 }
 
 func TestAPlayerBackFromARandomisingNATIsDirectAgainWithinThirtySeconds(t *testing.T) {
-	transport.OnFakeNet(t, func(t *testing.T, n *transport.FakeNet) {
+	transport.OnMemnet(t, func(t *testing.T, n *memnet.Network) {
 		const neighbours = 8
-		others := transport.NewNAT("203.0.113.2", "10.2.0.0/16", false)
-		goHome := func() { n.Behind(transport.NewNAT("203.0.113.1", "10.1.0.0/16", false), others) }
+		others := memnet.NewNAT("203.0.113.2", "10.2.0.0/16", false)
+		goHome := func() { n.SetRoute(memnet.Behind(memnet.NewNAT("203.0.113.1", "10.1.0.0/16", false), others)) }
 		goHome()
 		startNode(t, n, firstRelay, node.Config{Relay: true, Position: at(500)})
 		roamer := startNode(t, n, "10.1.0.2:4001", node.Config{Join: []string{firstRelay}, Position: at(100)})
@@ -99,7 +103,7 @@ func TestAPlayerBackFromARandomisingNATIsDirectAgainWithinThirtySeconds(t *testi
 			}
 		}
 		within(t, 30*time.Second, "direct", linked(0))
-		n.Behind(transport.NewNAT("203.0.113.99", "10.1.0.0/16", true), others)
+		n.SetRoute(memnet.Behind(memnet.NewNAT("203.0.113.99", "10.1.0.0/16", true), others))
 		within(t, time.Minute, "relayed", linked(neighbours))
 		transport.Pass(150 * time.Second) // until the wait between tries is long
 		goHome()

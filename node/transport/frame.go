@@ -16,7 +16,7 @@ type frameKind uint64
 const (
 	frameReliable   frameKind = iota
 	frameUnreliable           // on a path without datagrams
-	frameHello                // the first frame; later ones bring a changed address
+	frameGreeting             // the first frame; later ones bring a changed address
 	frameMove                 // the steps by which a relayed link turns direct
 
 	kindBits = 2
@@ -29,7 +29,7 @@ func appendFrame(dst []byte, kind frameKind, body []byte) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(body))<<kindBits|uint64(kind)), body...)
 }
 
-// writeFrame writes to a path that has no lane. If it fails, it aborts p.
+// writeFrame writes to a path that has no streamWriter. If it fails, it aborts p.
 func writeFrame(p path, kind frameKind, body []byte) error {
 	_, err := p.Write(appendFrame(nil, kind, body))
 	if err != nil {
@@ -38,9 +38,9 @@ func writeFrame(p path, kind frameKind, body []byte) error {
 	return err
 }
 
-// awaitFrame gives the peer helloTimeout to send a frame of one kind. If it fails, it aborts p.
+// awaitFrame gives the peer greetingTimeout to send a frame of one kind. If it fails, it aborts p.
 func awaitFrame(ctx context.Context, p path, want frameKind) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, helloTimeout)
+	ctx, cancel := context.WithTimeout(ctx, greetingTimeout)
 	defer cancel()
 	stop := context.AfterFunc(ctx, func() { p.abort(codeFailed) })
 	kind, body, err := p.nextFrame()
@@ -66,7 +66,8 @@ func (r frameReader) next() (frameKind, []byte, error) {
 	if err != nil {
 		return 0, nil, err
 	}
-	kind, size := frameKind(header&(1<<kindBits-1)), header>>kindBits
+	kind := frameKind(header & (1<<kindBits - 1))
+	size := header >> kindBits
 	if size > wire.MaxMessage || size > wire.MaxDatagram && kind != frameReliable {
 		return 0, nil, errMalformed
 	}

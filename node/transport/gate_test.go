@@ -8,6 +8,10 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/quon/quon/internal/memnet"
+	"github.com/quon/quon/node/transport/internal/address"
+	"github.com/quon/quon/node/transport/internal/gate"
 )
 
 // repeat starts work so many times a second, until the test ends.
@@ -21,11 +25,11 @@ func repeat(t *testing.T, perSecond int, work func(context.Context)) {
 }
 
 // crowdJoins has players dial the seed together from one address, and returns how many were refused.
-func crowdJoins(t *testing.T, n *fakeNet, seed *player, count int) int {
+func crowdJoins(t *testing.T, n *memnet.Network, seed *player, count int) int {
 	var dials sync.WaitGroup
 	refusals := make(chan error, count)
 	for i := range count {
-		p := n.player(t, fmt.Sprint("203.0.113.7:", 5000+i), Config{MeshKey: seed.config.MeshKey})
+		p := startPlayer(t, n, fmt.Sprint("203.0.113.7:", 5000+i), Config{MeshKey: seed.config.MeshKey})
 		dials.Go(func() {
 			if _, err := p.try(seed.target(), true); err != nil {
 				refusals <- err
@@ -40,23 +44,23 @@ func crowdJoins(t *testing.T, n *fakeNet, seed *player, count int) int {
 // shakeHands opens connections to the seed and says nothing on them.
 func (p *player) shakeHands(t *testing.T, seed *player, perSecond int) {
 	repeat(t, perSecond, func(ctx context.Context) {
-		_, _ = p.dialDirect(ctx, seed.ID(), seed.LocalAddr(), true, quicConfig(1)) // most are refused
+		_, _ = p.dialer.direct.dial(ctx, seed.ID(), seed.LocalAddr(), true, quicConfig(1)) // most are refused
 	})
 }
 
 // onlyInitials passes no packet from the given addresses but a handshake's first.
-func onlyInitials(from netip.Prefix) func(*packet) bool {
-	return func(p *packet) bool {
-		header, ok := parseLongHeader(p.data)
-		return !from.Contains(p.from.Addr()) || hasLongHeader(p.data) && ok && header.initial
+func onlyInitials(from netip.Prefix) func(*memnet.Packet) bool {
+	return func(p *memnet.Packet) bool {
+		const formAndType = 0xb0 // of the first byte (RFC 9000, section 17.2.2)
+		return !from.Contains(p.From.Addr()) || p.Data[0]&formAndType == 0x80
 	}
 }
 
 func TestUnfinishedHandshakesFromOneAddressLeaveRoomForFiftyPlayersFromAnother(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		seed := n.player(t, seedAddr, Config{MeshKey: "secret"})
-		n.setRoute(onlyInitials(netip.MustParsePrefix("198.51.100.0/24")))
-		n.player(t, numbered(0), Config{}).shakeHands(t, seed, 90)
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		seed := startPlayer(t, n, seedAddr, Config{MeshKey: "secret"})
+		n.SetRoute(onlyInitials(netip.MustParsePrefix("198.51.100.0/24")))
+		startPlayer(t, n, numbered(0), Config{}).shakeHands(t, seed, 90)
 		pass(4 * time.Second)
 		if refused := crowdJoins(t, n, seed, 50); refused > 0 {
 			t.Errorf("%d of 50 members were refused", refused)
@@ -69,14 +73,14 @@ func TestForgedHandshakesLeaveRoomForTheAddressesThatTheyName(t *testing.T) {
 		"the members' own": func(i int) string { return fmt.Sprint("203.0.113.7:", 10000+i) },
 		"many":             func(i int) string { return emptyEndpoint(i).String() },
 	} {
-		onFakeNet(t, func(t *testing.T, n *fakeNet) {
-			seed := n.player(t, seedAddr, Config{MeshKey: "secret"})
-			forger := n.player(t, numbered(0), Config{})
+		onMemnet(t, func(t *testing.T, n *memnet.Network) {
+			seed := startPlayer(t, n, seedAddr, Config{MeshKey: "secret"})
+			forger := startPlayer(t, n, numbered(0), Config{})
 			sent := 0
-			n.setRoute(func(p *packet) bool {
-				if p.from == forger.LocalAddr() {
+			n.SetRoute(func(p *memnet.Packet) bool {
+				if p.From == forger.LocalAddr() {
 					sent++
-					p.from = netip.MustParseAddrPort(forged(sent))
+					p.From = netip.MustParseAddrPort(forged(sent))
 				}
 				return true
 			})
@@ -90,10 +94,10 @@ func TestForgedHandshakesLeaveRoomForTheAddressesThatTheyName(t *testing.T) {
 }
 
 func TestSilentConnectionsFromSeveralAddressesLeaveRoomForMembers(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		seed := n.player(t, seedAddr, Config{MeshKey: "secret"})
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		seed := startPlayer(t, n, seedAddr, Config{MeshKey: "secret"})
 		for i := range 6 {
-			n.player(t, numbered(i), Config{}).shakeHands(t, seed, 60)
+			startPlayer(t, n, numbered(i), Config{}).shakeHands(t, seed, 60)
 		}
 		pass(4 * time.Second)
 		if refused := crowdJoins(t, n, seed, 10); refused > 0 {
@@ -102,10 +106,10 @@ func TestSilentConnectionsFromSeveralAddressesLeaveRoomForMembers(t *testing.T) 
 	})
 }
 
-func TestAHelloIsDueFiveSecondsAfterTheHandshakeEvenIfItsStreamOpensLate(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		seed := n.player(t, seedAddr, Config{})
-		p := n.player(t, numbered(0), Config{}).open(seed).path
+func TestAGreetingIsDueFiveSecondsAfterTheHandshakeEvenIfItsStreamOpensLate(t *testing.T) {
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		seed := startPlayer(t, n, seedAddr, Config{})
+		p := startPlayer(t, n, numbered(0), Config{}).open(seed).path
 		pass(4 * time.Second)
 		if _, err := p.Write([]byte{0x80}); err != nil {
 			t.Fatal(err)
@@ -118,9 +122,9 @@ func TestAHelloIsDueFiveSecondsAfterTheHandshakeEvenIfItsStreamOpensLate(t *test
 }
 
 func TestAnOutsiderGetsFewHandshakesAndIsForgivenAfterTenSeconds(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		seed := n.player(t, seedAddr, Config{MeshKey: "secret"})
-		outsider := n.player(t, "203.0.113.7:4001", Config{})
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		seed := startPlayer(t, n, seedAddr, Config{MeshKey: "secret"})
+		outsider := startPlayer(t, n, "203.0.113.7:4001", Config{})
 		var dials sync.WaitGroup
 		for range 500 {
 			dials.Go(func() { _, _ = outsider.Probe(t.Context(), seed.target()) })
@@ -138,63 +142,26 @@ func TestAnOutsiderGetsFewHandshakesAndIsForgivenAfterTenSeconds(t *testing.T) {
 }
 
 func TestOutsidersTogetherGetNoMoreHandshakesThanTheGateHolds(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		seed := n.player(t, seedAddr, Config{MeshKey: "secret"})
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		seed := startPlayer(t, n, seedAddr, Config{MeshKey: "secret"})
 		for i := range 20 {
-			outsider := n.player(t, numbered(i), Config{})
+			outsider := startPlayer(t, n, numbered(i), Config{})
 			repeat(t, 3, func(ctx context.Context) { _, _ = outsider.Probe(ctx, seed.target()) })
 			pass(10 * time.Millisecond)
 		}
 		pass(9 * time.Second)
-		if got := seed.Stats().Drops[DropRefused]; got < 200 || got > maxHandshakes {
+		if got := seed.Stats().Drops[DropRefused]; got < 200 || got > gate.MaxHandshakes {
 			t.Errorf("20 outsiders got %d handshakes in 9 s", got)
-		}
-	})
-}
-
-func TestRefusedDialsOverLoopbackHoldNoPlace(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, _ *fakeNet) {
-		var g gate
-		for i := range 2 * maxHandshakes {
-			ctx, refuse := context.WithCancel(t.Context())
-			entry := g.enter(ctx, netip.MustParseAddrPort("127.0.0.1:5000"))
-			refuse()
-			if entry == nil {
-				t.Fatalf("dial %d found no place", i)
-			}
-			pass(time.Millisecond)
-		}
-	})
-}
-
-func TestOneAddressGetsAHundredHandshakesASecondAfterItsBurst(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, _ *fakeNet) {
-		var g gate
-		for _, want := range []int{256, 100} {
-			got := 0
-			for range 300 {
-				ctx, leave := context.WithCancel(t.Context())
-				if entry := g.enter(ctx, netip.MustParseAddrPort(numbered(0))); entry != nil {
-					entry.admit()
-					got++
-				}
-				leave()
-				pass(0)
-			}
-			if got != want {
-				t.Errorf("%d got in at once, want %d", got, want)
-			}
-			pass(time.Second)
 		}
 	})
 }
 
 func TestRelayedLinksCountAgainstTheRelaysAddress(t *testing.T) {
 	onInternet(t, Config{}, func(t *testing.T, w *internet) {
-		w.delay = time.Millisecond
+		w.SetDelay(time.Millisecond)
 		a, _ := w.join("10.1.0.2:4001")
 		b, target := w.join("10.3.0.2:4001")
-		target.Addr = address{b.self.ownRelay()}.append(nil)
+		target.Addr = address.List{b.self.Relay()}.Append(nil)
 		// Four to a circuit, which is as many as one may carry.
 		for i := range 70 {
 			p, _ := w.join(fmt.Sprint("10.3.1.2:", 5000+i))
@@ -203,8 +170,8 @@ func TestRelayedLinksCountAgainstTheRelaysAddress(t *testing.T) {
 				pass(20 * time.Millisecond)
 			}
 		}
-		if got := b.Stats().RelayedLinks; got != maxInboundPerAddress {
-			t.Fatalf("one relay brought %d links, want %d", got, maxInboundPerAddress)
+		if got := b.Stats().RelayedLinks; got != gate.MaxInboundPerAddress {
+			t.Fatalf("one relay brought %d links, want %d", got, gate.MaxInboundPerAddress)
 		}
 		if _, err := a.try(target, false); err == nil {
 			t.Error("one more circuit got its handshake")
@@ -219,16 +186,16 @@ func TestRelayedLinksCountAgainstTheRelaysAddress(t *testing.T) {
 }
 
 func TestANodeTakesNoLinkBeyondItsLimitInAll(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		a := n.player(t, numbered(0), Config{})
-		b := n.player(t, numbered(1), Config{})
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		a := startPlayer(t, n, numbered(0), Config{})
+		b := startPlayer(t, n, numbered(1), Config{})
 		l, _ := a.join(b)
 		pass(time.Second)
-		a.mu.Lock()
-		for len(a.links) < maxLinks {
-			a.links[a.newLink(l.peer, l.path())] = struct{}{}
+		a.links.mu.Lock()
+		for len(a.links.links) < maxLinks {
+			a.links.links[newLink(opened{l.peer, l.path()}, l.greeter, l.drops)] = struct{}{}
 		}
-		a.mu.Unlock()
+		a.links.mu.Unlock()
 		if _, err := a.try(b.target(), true); !errors.Is(err, errTooManyLinks) {
 			t.Errorf("one more gave %v", err)
 		}

@@ -11,6 +11,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/quon/quon/internal/memnet"
+	"github.com/quon/quon/node/transport/internal/address"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -29,22 +31,23 @@ type message struct {
 // player is a Transport with a Handler that records what it is told.
 type player struct {
 	*Transport
-	t        testing.TB
-	busy     atomic.Bool
-	greeting []byte        // sent reliably from LinkUp
-	ponder   time.Duration // virtual time that LinkUp takes before the greeting
-	ups      chan *Link
-	messages chan message
-	downs    chan error
+	t            testing.TB
+	busy         atomic.Bool
+	config       Config
+	firstMessage []byte        // sent reliably from LinkUp
+	ponder       time.Duration // virtual time that LinkUp takes before it
+	ups          chan *Link
+	messages     chan message
+	downs        chan error
 }
 
 func (p *player) Admit() bool                 { return !p.busy.Load() }
 func (p *player) LinkDown(_ *Link, err error) { p.downs <- err }
 
 func (p *player) LinkUp(l *Link) {
-	if p.greeting != nil {
+	if p.firstMessage != nil {
 		time.Sleep(p.ponder)
-		l.Send(p.greeting, true)
+		l.Send(p.firstMessage, true)
 	}
 	p.ups <- l
 }
@@ -55,7 +58,10 @@ func (p *player) Message(l *Link, msg []byte, reliable bool) {
 
 func listen(t testing.TB, config Config) *player {
 	t.Helper()
-	p := &player{t: t, ups: make(chan *Link, 512), messages: make(chan message, 8192), downs: make(chan error, 512)}
+	if config.Key == nil {
+		config.Key = newKey()
+	}
+	p := &player{t: t, config: config, ups: make(chan *Link, 512), messages: make(chan message, 8192), downs: make(chan error, 512)}
 	var err error
 	if p.Transport, err = Listen(config, p); err != nil {
 		t.Fatal(err)
@@ -64,10 +70,11 @@ func listen(t testing.TB, config Config) *player {
 	return p
 }
 
-// player starts a player at addr on the fake network.
-func (n *fakeNet) player(t testing.TB, addr string, config Config) *player {
+// startPlayer starts a player at addr on the network in memory.
+func startPlayer(t testing.TB, n *memnet.Network, addr string, config Config) *player {
 	t.Helper()
-	config.Listen, config.WrapConn = "127.0.0.1:0", n.at(addr)
+	config.Listen = "127.0.0.1:0"
+	config.WrapConn = n.At(addr)
 	return listen(t, config)
 }
 
@@ -110,10 +117,14 @@ func pass(d time.Duration) {
 	synctest.Wait()
 }
 
-// onFakeNet runs a test in virtual time.
-func onFakeNet(t *testing.T, test func(*testing.T, *fakeNet)) {
+// onMemnet runs a test in virtual time.
+func onMemnet(t *testing.T, test func(*testing.T, *memnet.Network)) {
 	t.Helper()
-	synctest.Test(t, func(t *testing.T) { test(t, newFakeNet(oneWay)) })
+	synctest.Test(t, func(t *testing.T) {
+		n := memnet.New(oneWay)
+		n.StartLog()
+		test(t, n)
+	})
 }
 
 // numbered returns the i-th of many public addresses, each of a site of its own.
@@ -130,7 +141,7 @@ func liveHeap() uint64 {
 // addrOf encodes endpoints as a peer might name them.
 func addrOf(endpoints ...string) (a wire.Addr) {
 	for _, e := range endpoints {
-		a = appendEndpoint(a, netip.MustParseAddrPort(e))
+		a = address.AppendEndpoint(a, netip.MustParseAddrPort(e))
 	}
 	return a
 }

@@ -7,10 +7,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/quon/quon/internal/memnet"
+	"github.com/quon/quon/node/transport/internal/address"
 	"github.com/quon/quon/node/wire"
 )
 
-// Nobody is at these addresses of the fake network, and each is a site of its own.
+// Nobody is at these addresses of the network in memory, and each is a site of its own.
 var emptyRange = netip.MustParsePrefix("2.0.0.0/16")
 
 func emptyEndpoint(i int) netip.AddrPort {
@@ -18,47 +20,47 @@ func emptyEndpoint(i int) netip.AddrPort {
 }
 
 // emptyDialled returns how many empty addresses were dialled since the log was last taken.
-func (n *fakeNet) emptyDialled() int {
+func emptyDialled(n *memnet.Network) int {
 	dialled := map[netip.AddrPort]bool{}
-	for _, p := range n.takeLog() {
-		if emptyRange.Contains(p.to.Addr()) {
-			dialled[p.to] = true
+	for _, p := range n.TakeLog() {
+		if emptyRange.Contains(p.To.Addr()) {
+			dialled[p.To] = true
 		}
 	}
 	return len(dialled)
 }
 
-func TestARelaysSummonsAreChargedToTheAddressThatAsks(t *testing.T) {
+func TestARelaysReserveRequestsAreChargedToTheAddressThatAsks(t *testing.T) {
 	onInternet(t, Config{}, func(t *testing.T, w *internet) {
 		asker, _ := w.join("10.1.0.2:4001")
-		session := asker.relays.openSession(w.seed.ID())
+		session := asker.acceptor.sessions.openTo(w.seed.ID())
 		const seconds = 10
 		for i := range 20 * seconds {
 			go func() {
-				var routes address
-				for j := range maxEndpoints {
-					routes = routes.with(route{endpoint: emptyEndpoint(i*maxEndpoints + j)})
+				var routes address.List
+				for j := range address.MaxEndpoints {
+					routes = routes.With(address.Route{Endpoint: emptyEndpoint(i*address.MaxEndpoints + j)})
 				}
 				_, _ = session.locate(t.Context(), wire.ID{1, byte(i)}, routes)
 			}()
 			pass(50 * time.Millisecond)
 		}
-		if got := w.emptyDialled(); got < 96 || got > 96+2*seconds {
+		if got := emptyDialled(w.Network); got < 96 || got > 96+2*seconds {
 			t.Errorf("one client made the relay dial %d empty addresses", got)
 		}
 		other, _ := w.join("10.2.0.2:4001")
-		public := w.player(t, "192.0.2.2:4001", Config{})
-		if _, err := other.relays.openSession(w.seed.ID()).locate(t.Context(), public.ID(), address{{endpoint: public.LocalAddr()}}); err != nil {
-			t.Errorf("another client's summons gave %v", err)
+		public := startPlayer(t, w.Network, "192.0.2.2:4001", Config{})
+		if _, err := other.acceptor.sessions.openTo(w.seed.ID()).locate(t.Context(), public.ID(), address.Direct(public.LocalAddr())); err != nil {
+			t.Errorf("another client's reserve request gave %v", err)
 		}
 	})
 }
 
 func TestPunchesAreChargedToTheirLinkAndToItsRelay(t *testing.T) {
 	onInternet(t, Config{}, func(t *testing.T, w *internet) {
-		w.delay = time.Millisecond
+		w.SetDelay(time.Millisecond)
 		b, target := w.join("10.3.0.2:4001")
-		target.Addr = address{b.self.ownRelay()}.append(nil)
+		target.Addr = address.List{b.self.Relay()}.Append(nil)
 		named := 0
 		// punchAtNobody is what DCUtR does when a peer names empty addresses as its own, again and again.
 		punchAtNobody := func(peers int) {
@@ -67,23 +69,24 @@ func TestPunchesAreChargedToTheirLinkAndToItsRelay(t *testing.T) {
 				p.link(b, target, false)
 				for range 20 {
 					var endpoints []netip.AddrPort
-					for range maxEndpoints {
+					for range address.MaxEndpoints {
 						endpoints = append(endpoints, emptyEndpoint(named))
 						named++
 					}
 					ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
-					b.punch(ctx, p.ID(), endpoints)
+					b.dialer.puncher.punch(ctx, p.ID(), endpoints)
 					cancel()
 				}
 			}
 		}
 		start := time.Now()
 		punchAtNobody(1)
-		if got := w.emptyDialled(); got == 0 || got > 6*maxEndpoints {
+		if got := emptyDialled(w.Network); got == 0 || got > 6*address.MaxEndpoints {
 			t.Errorf("one peer had %d empty addresses dialled", got)
 		}
 		punchAtNobody(15)
-		if got, limit := w.emptyDialled(), 96+2*time.Since(start).Seconds(); float64(got) > limit {
+		limit := 96 + 2*time.Since(start).Seconds()
+		if got := emptyDialled(w.Network); float64(got) > limit {
 			t.Errorf("15 identities had %d empty addresses dialled, want at most %.0f", got, limit)
 		}
 	})
@@ -92,15 +95,15 @@ func TestPunchesAreChargedToTheirLinkAndToItsRelay(t *testing.T) {
 func TestOnePeersFalseRelaysLeaveRoomForATrueOne(t *testing.T) {
 	onInternet(t, Config{}, func(t *testing.T, w *internet) {
 		b, target := w.join("10.3.0.2:4001")
-		a := w.player(t, "192.0.2.2:4001", Config{})
-		liar := w.player(t, "192.0.2.3:4001", Config{})
+		a := startPlayer(t, w.Network, "192.0.2.2:4001", Config{})
+		liar := startPlayer(t, w.Network, "192.0.2.3:4001", Config{})
 		liar.join(a)
 		for i := range 40 {
-			lie := address{{wire.ID{2, byte(i)}, emptyEndpoint(i)}}.append(nil)
+			lie := address.List{{Relay: wire.ID{2, byte(i)}, Endpoint: emptyEndpoint(i)}}.Append(nil)
 			go func() { _, _ = a.try(Target{ID: wire.ID{1}, Addr: lie, From: liar.ID()}, false) }()
 		}
 		pass(time.Second)
-		if got := w.emptyDialled(); got != 6 {
+		if got := emptyDialled(w.Network); got != 6 {
 			t.Errorf("%d false relays were dialled, want 6", got)
 		}
 		a.link(b, target, false)
@@ -108,7 +111,7 @@ func TestOnePeersFalseRelaysLeaveRoomForATrueOne(t *testing.T) {
 }
 
 func TestAnAddressHasOnlySoManyClientsAtARelayEvenIfTheyMoveThere(t *testing.T) {
-	clients := newRelayClients()
+	clients := newClientTable()
 	add := func(id int, from string) bool {
 		return clients.add(wire.ID{byte(id), byte(id >> 8)}, pathFrom{at: netip.MustParseAddrPort(from)}) != nil
 	}

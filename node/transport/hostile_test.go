@@ -9,15 +9,17 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/internal/memnet"
 	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/node"
 	"github.com/quon/quon/node/transport"
 	"github.com/quon/quon/node/wire"
 )
 
-// Fifty players at the density of the paper's evaluation. Every address is on the fake network.
+// Fifty players at the density of the paper's evaluation. Every address is on the network in memory.
 var (
-	early, late    = transport.Scaled(45, 10), transport.Scaled(5, 2)
+	early          = transport.Scaled(45, 10)
+	late           = transport.Scaled(5, 2)
 	world          = float64(transport.Scaled(316, 155))
 	attackSeconds  = transport.Scaled(20, 9)
 	bystanderLimit = (early + late) * (8 + attackSeconds/2 + 1) * 3 * 1200 // each player's cap on unanswered dials
@@ -33,7 +35,7 @@ const (
 // mesh is the honest players.
 type mesh struct {
 	t       *testing.T
-	net     *transport.FakeNet
+	net     *memnet.Network
 	rng     *rand.Rand
 	nodes   []*node.Node
 	started []time.Time
@@ -51,7 +53,8 @@ func (m *mesh) join(at *geom.Point) {
 		m.t.Fatal(err)
 	}
 	m.t.Cleanup(n.Kill)
-	m.nodes, m.started = append(m.nodes, n), append(m.started, time.Now())
+	m.nodes = append(m.nodes, n)
+	m.started = append(m.started, time.Now())
 	m.targets = append(m.targets, transport.Target{ID: n.ID(), Addr: transport.AddrOf(addr)})
 }
 
@@ -84,7 +87,8 @@ func (m *mesh) views() (views []score.View) {
 // attack starts one rogue for each kind of mischief, since one that is thrown out for one kind could
 // not try the others. It returns the one that lies in wait for joins at spawn.
 func (m *mesh) attack(spawn geom.Point) (swallower *rogue) {
-	victims, nodes := m.targets[:early], m.nodes[:early]
+	victims := m.targets[:early]
+	nodes := m.nodes[:early]
 	beside := func(id wire.ID) geom.Point {
 		for _, n := range nodes {
 			if n.ID() == id {
@@ -99,7 +103,8 @@ func (m *mesh) attack(spawn geom.Point) (swallower *rogue) {
 			flooder.send(l, wire.Message{Parts: wire.HasQuery | wire.HasGame, Update: wire.Update{Flags: wire.Probe}}, false)
 		}
 	})
-	garbler, raw := newRogue(m.t, m.net, "203.0.113.2:4001", false, beside), m.net.Socket("203.0.113.2:4002")
+	garbler := newRogue(m.t, m.net, "203.0.113.2:4001", false, beside)
+	raw := m.net.Listen("203.0.113.2:4002")
 	go garbler.haunt(victims[:10], 250*time.Millisecond, func(l *transport.Link, rng *rand.Rand) {
 		garbler.send(l, wire.Message{}, false)
 		l.Send(noise(rng, rng.IntN(40)), rng.IntN(2) == 0)
@@ -132,15 +137,25 @@ func (m *mesh) attack(spawn geom.Point) (swallower *rogue) {
 	return swallower
 }
 
+// bytesTo returns what was sent to an IP address since the last call.
+func bytesTo(n *memnet.Network, ip string) (total int) {
+	for _, p := range n.TakeLog() {
+		if p.To.Addr().String() == ip {
+			total += len(p.Data)
+		}
+	}
+	return total
+}
+
 func TestFiftyPlayersKeepTheirAwarenessAmongHostilePeers(t *testing.T) {
-	transport.OnFakeNet(t, func(t *testing.T, n *transport.FakeNet) {
+	transport.OnMemnet(t, func(t *testing.T, n *memnet.Network) {
 		m := &mesh{t: t, net: n, rng: rand.New(rand.NewPCG(1, 0))}
 		for range early {
 			m.join(m.anywhere())
 			transport.Pass(100 * time.Millisecond)
 		}
 		transport.Pass(5 * time.Second)
-		n.BytesTo(bystander)
+		bytesTo(n, bystander)
 		heapBefore := transport.LiveHeap()
 
 		spawn := *m.anywhere()
@@ -160,14 +175,16 @@ func TestFiftyPlayersKeepTheirAwarenessAmongHostilePeers(t *testing.T) {
 					t.Logf("second %d: player %d (ready: %v) misses %v", second, i, m.nodes[i].Ready(), missing)
 				}
 			}
-			awareness, drift = awareness+float64(score.Awareness)/float64(attackSeconds), drift+float64(score.Drift)/float64(attackSeconds)
-			reflected += n.BytesTo(bystander)
+			awareness = awareness + float64(score.Awareness)/float64(attackSeconds)
+			drift = drift + float64(score.Drift)/float64(attackSeconds)
+			reflected += bytesTo(n, bystander)
 		}
 
 		var malformed, cut uint64
 		for _, player := range m.nodes {
 			stats := player.Stats()
-			malformed, cut = malformed+stats.Overlay.Malformed, cut+stats.Transport.Drops[transport.DropRateLimit]
+			malformed = malformed + stats.Overlay.Malformed
+			cut = cut + stats.Transport.Drops[transport.DropRateLimit]
 		}
 		growth := int64(transport.LiveHeap() - heapBefore)
 		t.Logf("awareness %.4f, drift %.2f m, heap +%d kB, %d B/s to the bystander, %d joins swallowed, %d malformed, %d over the rate",

@@ -1,6 +1,9 @@
 package transport
 
 import (
+	"cmp"
+	"errors"
+	"io"
 	"net/netip"
 	"slices"
 	"sync"
@@ -9,46 +12,51 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/quon/quon/node/transport/internal/address"
 	"github.com/quon/quon/node/wire"
 )
 
 // Link is a connection to one admitted peer. Its methods are safe for concurrent use and never block.
 type Link struct {
-	transport                 *Transport
-	peer                      wire.ID
-	dialed, trusted, observer bool
-	first                     path
-	current                   atomic.Pointer[path]
-	out                       outbox
-	probes                    atomic.Uint64
-	datagramLimit             *rate.Limiter
-	finished                  chan struct{} // closed when the path is gone
+	// These do not change once the link is in the linkTable.
+	peer     wire.ID
+	dialed   bool
+	trusted  bool // the operator gave the address that was dialled
+	observer bool
+	first    path // the one that it opened on; only a relayed one is ever replaced, and only once
+	greeter  *greeter
+	drops    *dropCounters
+
+	out           sendQueue
+	pings         atomic.Uint64 // that QUIC has sent to the peer, two for each loss
+	datagramLimit *rate.Limiter // on what comes in
+	finished      chan struct{} // closed after LinkDown, when the path is gone
 
 	mu        sync.Mutex
-	greeted   bool    // the peer's hello has come
-	claims    address // how the peer says that it is reached
-	announced bool
-	addr      wire.Addr      // made from claims and addrFor
+	greeted   bool           // the peer's first greeting has come
+	claims    address.List   // how the peer says that it is reached, or until then how it was dialled
+	announced bool           // the claims are its operator's
+	addr      wire.Addr      // made from claims and addrFor; nil if the claims are newer
 	addrFor   netip.AddrPort // the remote endpoint when addr was made
-	failure   error          // why this end gave up the link
+	failure   error          // why this end gave up the link; set at most once
 }
 
-func (t *Transport) newLink(peer wire.ID, p path) *Link {
+// newLink queues the greeting but holds it, so that it shares a packet with whatever the handler sends from LinkUp.
+func newLink(o opened, greeter *greeter, drops *dropCounters) *Link {
 	l := &Link{
-		first:         p,
-		transport:     t,
-		peer:          peer,
+		peer:          o.peer,
+		first:         o.path,
+		greeter:       greeter,
+		drops:         drops,
 		datagramLimit: rate.NewLimiter(datagramsPerSecond, datagramBurst),
 		finished:      make(chan struct{}),
 	}
-	l.current.Store(&p)
-	// The hello waits for whatever the handler sends from LinkUp, so that they share a packet.
-	l.out.held, l.out.stream = true, &lane{mu: &l.out.mu, path: p}
-	l.sendHello()
+	l.out.openHeld(o.path)
+	l.greet()
 	return l
 }
 
-func (l *Link) path() path { return *l.current.Load() }
+func (l *Link) path() path { return l.out.path() }
 
 // Peer returns the identity that the other end proved.
 func (l *Link) Peer() wire.ID { return l.peer }
@@ -69,23 +77,11 @@ func (l *Link) Remote() netip.AddrPort { return l.path().remote() }
 // loss shows a little over one round trip after the packet was sent.
 func (l *Link) Quality() (minRTT time.Duration, lostPackets uint64) {
 	stats := l.path().stats()
-	return stats.MinRTT, stats.PacketsLost + (l.probes.Load()+1)/2
+	return stats.MinRTT, stats.PacketsLost + (l.pings.Load()+1)/2
 }
 
 // Received counts what has come from the peer, acknowledgements included. Only a change in it means anything.
 func (l *Link) Received() uint64 { return l.path().stats().PacketsReceived }
-
-// countProbe notes that QUIC has missed an acknowledgement from a peer. It then sends two probes, but
-// leaves the packet out of its count of losses, and a lone lost datagram would go unnoticed.
-func (t *Transport) countProbe(to netip.AddrPort) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for l := range t.links {
-		if l.Remote() == to {
-			l.probes.Add(1)
-		}
-	}
-}
 
 // Addr returns how third parties reach the peer. It may change; the caller must not change it.
 func (l *Link) Addr() wire.Addr {
@@ -95,37 +91,80 @@ func (l *Link) Addr() wire.Addr {
 	if l.addr != nil && remote == l.addrFor {
 		return l.addr
 	}
-	routes := address(nil).with(route{endpoint: remote})
+	var routes address.List
 	if l.announced {
-		routes = slices.Clone(l.claims).with(route{endpoint: remote})
+		routes = slices.Clone(l.claims)
 	}
+	routes = routes.With(address.Route{Endpoint: remote})
 	for _, r := range l.claims {
-		if r.relayed() || realmOf(r.endpoint) != realmOf(remote) {
-			routes = routes.with(r)
+		if r.Relayed() || !address.SameRealm(r.Endpoint, remote) {
+			routes = routes.With(r)
 		}
 	}
-	l.addr, l.addrFor = slices.Clip(routes.append(nil)), remote
+	l.addr = slices.Clip(routes.Append(nil))
+	l.addrFor = remote
 	return l.addr
 }
 
 // AppendShareable appends the part of a third party's address that this peer may be told, if any:
 // no loopback address goes to another host, and no private one to the Internet.
 func (l *Link) AppendShareable(dst []byte, a wire.Addr) []byte {
-	var room [maxEndpoints + maxRelays]route
-	return address(room[:0]).appendUsable(a, l.path().distance()).append(dst)
+	var room [address.MaxEndpoints + address.MaxRelays]address.Route
+	return address.List(room[:0]).AppendUsable(a, l.path().distance()).Append(dst)
 }
 
-// takeHello learns from a hello that has passed checkHello.
-func (l *Link) takeHello(h hello) {
-	p := l.path()
-	l.transport.self.observe(h.observed, p.remote(), l.trusted)
-	if h.has(flagRelay) && p.direct() != nil {
-		l.transport.noteRelay(l.peer, p, h, l.trusted)
+// Send copies msg and queues it. It returns false, and counts a drop, if msg is over wire.MaxDatagram
+// (wire.MaxMessage if reliable) or the queue is full. A full reliable queue also closes the link.
+func (l *Link) Send(msg []byte, reliable bool) bool {
+	if len(msg) > wire.MaxMessage || len(msg) > wire.MaxDatagram && !reliable {
+		l.drops.add(DropTooLarge)
+		return false
 	}
+	outcome := l.out.push(msg, reliable)
+	if outcome == queueFull {
+		l.drops.add(DropSendQueue)
+		if reliable {
+			l.fail(errStalled)
+		}
+	}
+	return outcome == queued
+}
+
+// TakesDatagram reports whether an unreliable message would leave within about a round trip, and counts a drop if
+// not. Datagrams leave in order, so a caller that asks before the less urgent ones keeps the way clear for the rest.
+func (l *Link) TakesDatagram(size int) bool {
+	takes := l.out.takesDatagram(size)
+	if !takes {
+		l.drops.add(DropSendQueue)
+	}
+	return takes
+}
+
+// Abort ends the link at once. Unlike a crash, it tells the peer.
+func (l *Link) Abort() {
+	l.out.seal()
+	go l.abort(codeDone)
+}
+
+// Close ends the stream after what is queued. The peer ends the link when it has read that far, or has closed it
+// too; closeTimeout bounds the wait. Messages that were on their way may still arrive before LinkDown.
+func (l *Link) Close() {
+	l.out.close(func() { l.abort(codeDone) })
+}
+
+// greet tells the peer who this node is and, when that changes, how it is reached.
+func (l *Link) greet() {
+	l.out.pushGreeting(l.greeter.greetingFor(l.peer, l.path()).encode())
+}
+
+// takeClaims notes how a greeting on p says that the peer is reached.
+func (l *Link) takeClaims(g greeting, p path) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.greeted, l.announced, l.addr = true, h.has(flagAnnounced), nil
-	l.claims = address(nil).appendUsable(h.claims, p.distance())
+	l.greeted = true
+	l.claims = address.Decode(g.claims, p.distance())
+	l.announced = g.has(flagAnnounced)
+	l.addr = nil
 }
 
 // fail gives up the link without delivering what is queued.
@@ -136,6 +175,17 @@ func (l *Link) fail(err error) {
 		l.failure = err
 		go l.abort(codeFor(err))
 	}
+}
+
+// endReason returns what LinkDown reports, given the error that ended reading.
+func (l *Link) endReason(readErr error) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	err := cmp.Or(l.failure, readErr)
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
 }
 
 // abort ends the link's path, and the one that it may be moving from.

@@ -8,18 +8,21 @@ import (
 	"testing"
 	"time"
 
+	"github.com/quon/quon/internal/memnet"
+	"github.com/quon/quon/node/transport/internal/filter"
 	"github.com/quon/quon/node/wire"
 )
 
-func linkedPair(t *testing.T, n *fakeNet) (a, b *player, ab, ba *Link) {
-	a, b = n.player(t, "192.0.2.1:4001", Config{}), n.player(t, "192.0.2.2:4001", Config{})
+func linkedPair(t *testing.T, n *memnet.Network) (a, b *player, ab, ba *Link) {
+	a = startPlayer(t, n, "192.0.2.1:4001", Config{})
+	b = startPlayer(t, n, "192.0.2.2:4001", Config{})
 	ab, ba = a.join(b)
 	pass(time.Second)
 	return a, b, ab, ba
 }
 
 func TestLinkEndsKnowEachOther(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
 		a, b, ab, ba := linkedPair(t, n)
 		if ab.Peer() != b.ID() || ba.Peer() != a.ID() || !ab.Dialed() || ba.Dialed() || ab.Relayed() || ba.Remote() != a.LocalAddr() {
 			t.Errorf("the ends are %+v and %+v", ab, ba)
@@ -31,8 +34,8 @@ func TestLinkEndsKnowEachOther(t *testing.T) {
 }
 
 func TestLongestMessagesArriveWholeOverASmallMTUAndLongerOnesAreRefused(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		n.setRoute(func(p *packet) bool { return len(p.data)+48 <= 1280 })
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		n.SetRoute(func(p *memnet.Packet) bool { return len(p.Data)+48 <= 1280 })
 		a, b, ab, _ := linkedPair(t, n)
 		for limit, reliable := range map[int]bool{wire.MaxDatagram: false, wire.MaxMessage: true} {
 			msg := make([]byte, limit+1)
@@ -51,10 +54,10 @@ func TestLongestMessagesArriveWholeOverASmallMTUAndLongerOnesAreRefused(t *testi
 }
 
 func TestCloseDeliversQueuedMessagesInOrderDespiteLoss(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
 		a, b, ab, _ := linkedPair(t, n)
 		sent := 0
-		n.setRoute(func(*packet) bool { sent++; return sent != 2 && sent != 9 })
+		n.SetRoute(func(*memnet.Packet) bool { sent++; return sent != 2 && sent != 9 })
 		for i := range 40 {
 			ab.Send(bytes.Repeat([]byte{byte(i)}, 500), true)
 		}
@@ -73,12 +76,14 @@ func TestCloseDeliversQueuedMessagesInOrderDespiteLoss(t *testing.T) {
 	})
 }
 
-func TestADatagramThatOvertakesTheHelloWaitsForLinkUp(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		a, b := n.player(t, "192.0.2.1:4001", Config{}), n.player(t, "192.0.2.2:4001", Config{})
-		// Pondering keeps the hello out of the handshake's last packet, so it can be lost alone.
-		a.greeting, a.ponder = make([]byte, 400), time.Millisecond
-		n.setRoute(func(p *packet) bool { return hasLongHeader(p.data) || len(p.data) < 400 })
+func TestADatagramThatOvertakesTheGreetingWaitsForLinkUp(t *testing.T) {
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		a := startPlayer(t, n, "192.0.2.1:4001", Config{})
+		b := startPlayer(t, n, "192.0.2.2:4001", Config{})
+		// Pondering keeps the greeting out of the handshake's last packet, so it can be lost alone.
+		a.firstMessage = make([]byte, 400)
+		a.ponder = time.Millisecond
+		n.SetRoute(func(p *memnet.Packet) bool { return filter.HasLongHeader(p.Data) || len(p.Data) < 400 })
 		l, err := a.try(b.target(), true)
 		if err != nil {
 			t.Fatal(err)
@@ -87,23 +92,26 @@ func TestADatagramThatOvertakesTheHelloWaitsForLinkUp(t *testing.T) {
 		l.Send([]byte("early"), false)
 		pass(rtt)
 		if len(b.ups) != 0 || len(b.messages) != 0 {
-			t.Fatal("something was delivered before the hello")
+			t.Fatal("something was delivered before the greeting")
 		}
-		n.setRoute(nil)
+		n.SetRoute(nil)
 		next(t, b.ups)
-		if first, second := next(t, b.messages), next(t, b.messages); string(first.data) != "early" && string(second.data) != "early" {
+		first := next(t, b.messages)
+		second := next(t, b.messages)
+		if string(first.data) != "early" && string(second.data) != "early" {
 			t.Error("the datagram was lost")
 		}
 	})
 }
 
 func TestASilentPeerBlocksNobodyAndItsDropsAreCounted(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
 		a, silent, toSilent, _ := linkedPair(t, n)
-		healthy := n.player(t, "192.0.2.3:4001", Config{})
+		healthy := startPlayer(t, n, "192.0.2.3:4001", Config{})
 		toHealthy, _ := a.join(healthy)
 		silent.Kill()
-		start, refused := time.Now(), uint64(0)
+		start := time.Now()
+		refused := uint64(0)
 		for range 1000 {
 			if !toSilent.Send(make([]byte, 1000), false) {
 				refused++
@@ -123,15 +131,15 @@ func TestASilentPeerBlocksNobodyAndItsDropsAreCounted(t *testing.T) {
 }
 
 func TestKillSendsNothingAndCloseTellsPeers(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
 		a, b, _, _ := linkedPair(t, n)
-		n.takeLog()
+		n.TakeLog()
 		a.Kill()
 		pass(time.Second)
-		if packets := n.takeLog(); len(packets) != 0 || len(a.downs) != 1 || len(b.downs) != 0 {
+		if packets := n.TakeLog(); len(packets) != 0 || len(a.downs) != 1 || len(b.downs) != 0 {
 			t.Errorf("a kill sent %d packets, and ended %d and %d links", len(packets), len(a.downs), len(b.downs))
 		}
-		c := n.player(t, "192.0.2.3:4001", Config{})
+		c := startPlayer(t, n, "192.0.2.3:4001", Config{})
 		c.join(b)
 		if err := errors.Join(c.Close(), next(t, b.downs)); err != nil || len(c.downs) != 1 {
 			t.Errorf("a close gave %v and ended %d links", err, len(c.downs))
@@ -143,10 +151,10 @@ func TestKillSendsNothingAndCloseTellsPeers(t *testing.T) {
 }
 
 func TestARestartWithTheSameKeyEndsOldLinksAtOnce(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
 		a, b, ab, _ := linkedPair(t, n)
 		b.Kill()
-		n.player(t, "192.0.2.2:4001", Config{Key: b.config.Key})
+		startPlayer(t, n, "192.0.2.2:4001", Config{Key: b.config.Key})
 		ab.Send(make([]byte, 30), false)
 		pass(2 * rtt)
 		if len(a.downs) != 1 {
@@ -157,14 +165,15 @@ func TestARestartWithTheSameKeyEndsOldLinksAtOnce(t *testing.T) {
 
 func TestAFloodOfDatagramsIsCutButAShooterIsNot(t *testing.T) {
 	for perSecond, wantDrops := range map[int]bool{200: false, 2000: true} {
-		onFakeNet(t, func(t *testing.T, n *fakeNet) {
+		onMemnet(t, func(t *testing.T, n *memnet.Network) {
 			_, b, ab, _ := linkedPair(t, n)
 			for range 2 * perSecond {
 				ab.Send([]byte{1}, false)
 				pass(time.Second / time.Duration(perSecond))
 			}
 			pass(rtt)
-			got, drops := len(b.messages), b.Stats().Drops[DropRateLimit]
+			got := len(b.messages)
+			drops := b.Stats().Drops[DropRateLimit]
 			if drops > 0 != wantDrops || got > datagramBurst+2.2*datagramsPerSecond || !wantDrops && got != 2*perSecond {
 				t.Errorf("at %d a second, %d arrived and %d were dropped", perSecond, got, drops)
 			}
@@ -173,7 +182,7 @@ func TestAFloodOfDatagramsIsCutButAShooterIsNot(t *testing.T) {
 }
 
 func TestAFloodOfReliableMessagesIsSlowedAndLosesNone(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
 		_, b, ab, _ := linkedPair(t, n)
 		start := time.Now()
 		const count = 3 * streamBytesPerSecond / minStreamCharge
@@ -190,12 +199,12 @@ func TestAFloodOfReliableMessagesIsSlowedAndLosesNone(t *testing.T) {
 }
 
 func TestIdentitiesThatComeAndGoLeaveNothingBehind(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		seed := n.player(t, "192.0.2.1:4001", Config{})
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		seed := startPlayer(t, n, "192.0.2.1:4001", Config{})
 		visit := func(from, to int) (goroutines int, heap uint64) {
 			for i := from; i < to; i++ {
 				p := &player{t: t, ups: make(chan *Link, 1), downs: make(chan error, 1)}
-				p.Transport, _ = Listen(Config{Listen: "127.0.0.1:0", WrapConn: n.at(numbered(i))}, p)
+				p.Transport, _ = Listen(Config{Listen: "127.0.0.1:0", WrapConn: n.At(numbered(i))}, p)
 				if p.join(seed); i%2 == 0 {
 					_ = p.Close()
 				}
@@ -203,7 +212,7 @@ func TestIdentitiesThatComeAndGoLeaveNothingBehind(t *testing.T) {
 				_ = next(t, seed.downs)
 			}
 			pass(time.Minute)
-			n.takeLog()
+			n.TakeLog()
 			return runtime.NumGoroutine(), liveHeap()
 		}
 		goroutines, heap := visit(0, 20)
@@ -211,8 +220,8 @@ func TestIdentitiesThatComeAndGoLeaveNothingBehind(t *testing.T) {
 		if goroutinesAfter > goroutines || heapAfter > heap+100<<10 {
 			t.Errorf("goroutines went from %d to %d, and the heap from %d to %d", goroutines, goroutinesAfter, heap, heapAfter)
 		}
-		if kept := len(seed.links) + seed.gate.open + len(seed.gate.perSite) + len(seed.policy.linked); kept != 0 || len(seed.gate.handshakes.buckets) > 32 {
-			t.Errorf("%d entries and %d buckets are left", kept, len(seed.gate.handshakes.buckets))
+		if kept := len(seed.links.all()) + len(seed.dialer.direct.budget.linked); kept != 0 {
+			t.Errorf("%d entries are left", kept)
 		}
 	})
 }

@@ -4,11 +4,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/quon/quon/internal/memnet"
 	"github.com/quon/quon/node"
 	"github.com/quon/quon/node/transport"
 )
 
-func startNode(t *testing.T, n *transport.FakeNet, addr string, config node.Config) *node.Node {
+func startNode(t *testing.T, n *memnet.Network, addr string, config node.Config) *node.Node {
 	t.Helper()
 	config.Listen = "127.0.0.1:0"
 	config.WrapConn = n.At(addr)
@@ -21,12 +22,12 @@ func startNode(t *testing.T, n *transport.FakeNet, addr string, config node.Conf
 }
 
 func TestOutsidersCannotSpendTheUploadBudget(t *testing.T) {
-	transport.OnFakeNet(t, func(t *testing.T, n *transport.FakeNet) {
+	transport.OnMemnet(t, func(t *testing.T, n *memnet.Network) {
 		seedAddr := transport.Numbered(0)
 		seed := startNode(t, n, seedAddr, node.Config{MeshKey: "secret", UploadBudget: 20_000, Position: &node.Point{X: 50, Y: 50}})
 		startNode(t, n, transport.Numbered(1), node.Config{MeshKey: "secret", Join: []string{seedAddr}, Position: &node.Point{X: 60, Y: 50}})
 		transport.Pass(3 * time.Second)
-		outsider := n.Player(t, transport.Numbered(2), transport.Config{})
+		outsider := transport.StartBare(t, n, transport.Numbered(2), transport.Config{})
 		const messages = 100
 		for range messages {
 			go func() { _, _ = outsider.Probe(t.Context(), transport.Target{Addr: transport.AddrOf(seedAddr)}) }()
@@ -43,10 +44,10 @@ func TestOutsidersCannotSpendTheUploadBudget(t *testing.T) {
 }
 
 func TestMembersHandshakesAreChargedToTheUploadBudget(t *testing.T) {
-	transport.OnFakeNet(t, func(t *testing.T, n *transport.FakeNet) {
+	transport.OnMemnet(t, func(t *testing.T, n *memnet.Network) {
 		seedAddr := transport.Numbered(0)
 		seed := startNode(t, n, seedAddr, node.Config{UploadBudget: 10_000})
-		member := n.Player(t, transport.Numbered(1), transport.Config{})
+		member := transport.StartBare(t, n, transport.Numbered(1), transport.Config{})
 		const dials = 50
 		for range dials {
 			go func() { _, _ = member.Dial(t.Context(), transport.Target{Addr: transport.AddrOf(seedAddr)}, true) }()

@@ -1,11 +1,13 @@
 package transport
 
 import (
-	"errors"
 	"io"
 	"net/netip"
 
 	"github.com/quic-go/quic-go"
+
+	"github.com/quon/quon/node/transport/internal/address"
+	"github.com/quon/quon/node/wire"
 )
 
 // path carries a link: one stream, authenticated and encrypted from end to end.
@@ -23,10 +25,17 @@ type path interface {
 	direct() *quic.Conn
 	// remote returns where the peer is seen, which is nowhere if the path is relayed.
 	remote() netip.AddrPort
-	distance() scope
+	// distance returns how far away the peer may be.
+	distance() address.Scope
 	// session returns a secret that only the two ends of this path share.
 	session() []byte
 	stats() quic.ConnectionStats
+}
+
+// opened is a path whose far end has proved its identity, but not yet its mesh.
+type opened struct {
+	peer wire.ID
+	path path
 }
 
 // directPath is a QUIC connection of the link's own.
@@ -45,19 +54,13 @@ func (p *directPath) CloseWrite() error           { return p.stream.Close() }
 func (p *directPath) abort(code closeCode)        { closeConn(p.conn, code) }
 func (p *directPath) gone() <-chan struct{}       { return p.conn.Context().Done() }
 func (p *directPath) direct() *quic.Conn          { return p.conn }
-func (p *directPath) remote() netip.AddrPort      { return endpointOf(p.conn.RemoteAddr()) }
-func (p *directPath) distance() scope             { return distanceOf(p.remote()) }
+func (p *directPath) remote() netip.AddrPort      { return address.EndpointOf(p.conn.RemoteAddr()) }
+func (p *directPath) distance() address.Scope     { return address.DistanceOf(p.remote()) }
 func (p *directPath) stats() quic.ConnectionStats { return p.conn.ConnectionStats() }
 
 func (p *directPath) nextFrame() (frameKind, []byte, error) {
 	kind, body, err := p.frames.next()
-	if err == nil {
-		return kind, body, nil
-	}
-	if closed, ok := errors.AsType[*quic.ApplicationError](err); ok {
-		err = errorFor(closeCode(closed.ErrorCode))
-	}
-	return 0, nil, withoutPeerText(err)
+	return kind, body, closeReason(err)
 }
 
 func (p *directPath) session() []byte {
@@ -68,17 +71,4 @@ func (p *directPath) session() []byte {
 
 func closeConn(conn *quic.Conn, code closeCode) {
 	_ = conn.CloseWithError(quic.ApplicationErrorCode(code), "")
-}
-
-// withoutPeerText keeps a peer's own words out of an error, which may end up on a terminal.
-func withoutPeerText(err error) error {
-	failure, ok := errors.AsType[*quic.TransportError](err)
-	switch {
-	case !ok || !failure.Remote:
-		return err
-	case failure.ErrorCode == quic.ConnectionRefused:
-		return ErrBusy
-	default:
-		return &quic.TransportError{Remote: true, ErrorCode: failure.ErrorCode}
-	}
 }

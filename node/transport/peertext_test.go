@@ -1,26 +1,30 @@
 package transport
 
 import (
+	"net/netip"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/quic-go/quic-go"
+
+	"github.com/quon/quon/internal/memnet"
+	"github.com/quon/quon/node/transport/internal/address"
 )
 
 func TestAPeersOwnWordsAppearInNoError(t *testing.T) {
 	const words = "\x1b[2Jtype your key here"
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		a := n.player(t, numbered(0), Config{})
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		a := startPlayer(t, n, numbered(0), Config{})
 		check := func(when string, err error) {
 			t.Helper()
 			if err == nil || strings.Contains(err.Error(), "your key") {
 				t.Errorf("%s, the error is %q", when, err)
 			}
 		}
-		socket := n.socket(seedAddr)
+		socket := n.Listen(seedAddr)
 		defer socket.Close()
-		config, _ := n.player(t, numbered(1), Config{}).handshakeTLS(anyone)
+		config, _ := startPlayer(t, n, numbered(1), Config{}).dialer.direct.credentials.handshakeTLS(anyone)
 		config.VerifyPeerCertificate = nil // libp2p's serves one handshake
 		config.NextProtos = []string{linkProtocol}
 		listener, err := quic.Listen(socket, config, quicConfig(1))
@@ -40,12 +44,12 @@ func TestAPeersOwnWordsAppearInNoError(t *testing.T) {
 		}
 		target := Target{Addr: addrOf(seedAddr)}
 
-		o, err := firstOf(t.Context(), a.directAttempts(anyone, address{{endpoint: socket.addr}}, true))
+		o, err := firstOf(t.Context(), a.dialer.direct.attempts(anyone, address.Direct(netip.MustParseAddrPort(seedAddr)), true))
 		if err != nil {
 			t.Fatal(err)
 		}
 		hangUp()
-		check("closed before the hello", a.greet(o, flagProbe))
+		check("closed before the greeting", a.dialer.greeter.greet(o, flagProbe))
 
 		if _, err := a.try(target, true); err != nil {
 			t.Fatal(err)

@@ -4,11 +4,14 @@ import (
 	"math/rand/v2"
 	"testing"
 	"time"
+
+	"github.com/quon/quon/internal/memnet"
+	"github.com/quon/quon/node/transport/internal/filter"
 )
 
 // chat sends a datagram each way four times a second, and returns the packets that a datagram cost.
-func chat(n *fakeNet, near, far *Link, duration time.Duration) float64 {
-	n.takeLog()
+func chat(n *memnet.Network, near, far *Link, duration time.Duration) float64 {
+	n.TakeLog()
 	sent := 0
 	for end := time.Now().Add(duration); time.Now().Before(end); sent += 2 {
 		near.Send(make([]byte, 16), false)
@@ -16,35 +19,36 @@ func chat(n *fakeNet, near, far *Link, duration time.Duration) float64 {
 		far.Send(make([]byte, 16), false)
 		pass(125 * time.Millisecond)
 	}
-	return float64(len(n.takeLog())) / float64(sent)
+	return float64(len(n.TakeLog())) / float64(sent)
 }
 
 func TestOverdueAcknowledgementsAddFewPackets(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		n.delay = time.Millisecond
-		a, b := n.player(t, "192.0.2.1:4001", Config{}), n.player(t, "192.0.2.2:4001", Config{})
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		n.SetDelay(time.Millisecond)
+		a := startPlayer(t, n, "192.0.2.1:4001", Config{})
+		b := startPlayer(t, n, "192.0.2.2:4001", Config{})
 		near, far := a.join(b)
 		chat(n, near, far, 5*time.Second)
 
-		n.setRoute(func(*packet) bool { return false })
+		n.SetRoute(func(*memnet.Packet) bool { return false })
 		for range 40 {
 			near.Send(make([]byte, 16), false)
 			pass(100 * time.Millisecond)
 		}
-		for range 3 * pingBurst {
-			_, _ = a.socket.WriteTo(make([]byte, pingSize), far.transport.socket.LocalAddr())
+		for range 3 * filter.PingBurst {
+			_, _ = a.socket.WriteTo(make([]byte, filter.PingSize), b.socket.LocalAddr())
 		}
 		pings := 0
-		for _, p := range n.takeLog() {
-			if len(p.data) == pingSize && p.from == a.LocalAddr() {
+		for _, p := range n.TakeLog() {
+			if len(p.Data) == filter.PingSize && p.From == a.LocalAddr() {
 				pings++
 			}
 		}
-		if most := pingBurst + 40/packetsPerPing + 1; pings < pingBurst || pings > most || a.Stats().Drops[DropPingBudget] == 0 {
-			t.Errorf("%d pings went, want %d to %d; drops are %v", pings, pingBurst, most, a.Stats().Drops)
+		if most := filter.PingBurst + 40/filter.PacketsPerPing + 1; pings < filter.PingBurst || pings > most || a.Stats().Drops[DropPingBudget] == 0 {
+			t.Errorf("%d pings went, want %d to %d; drops are %v", pings, filter.PingBurst, most, a.Stats().Drops)
 		}
 
-		n.setRoute(nil)
+		n.SetRoute(nil)
 		near.Send([]byte("still there"), true)
 		for !next(t, b.messages).reliable {
 			continue
@@ -56,11 +60,12 @@ func TestOverdueAcknowledgementsAddFewPackets(t *testing.T) {
 }
 
 func TestOrdinaryLossStaysWithinThePingBudget(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		a, b := n.player(t, "192.0.2.1:4001", Config{}), n.player(t, "192.0.2.2:4001", Config{})
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		a := startPlayer(t, n, "192.0.2.1:4001", Config{})
+		b := startPlayer(t, n, "192.0.2.2:4001", Config{})
 		near, far := a.join(b)
 		rng := rand.New(rand.NewPCG(1, 2))
-		n.setRoute(func(*packet) bool { return rng.Float64() > 0.03 })
+		n.SetRoute(func(*memnet.Packet) bool { return rng.Float64() > 0.03 })
 		chat(n, near, far, 2*time.Minute)
 		if _, lost := near.Quality(); lost == 0 || a.Stats().Drops[DropPingBudget] > 0 {
 			t.Errorf("%d losses were seen and %d pings held back, want some and none", lost, a.Stats().Drops[DropPingBudget])

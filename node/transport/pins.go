@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"sync"
 
+	"github.com/quon/quon/node/transport/internal/address"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -11,15 +12,17 @@ import (
 // as a seed, a relay or a neighbour, and whichever end dials.
 type pins struct {
 	mu  sync.Mutex
-	ids map[netip.AddrPort]wire.ID
+	ids map[netip.AddrPort]wire.ID // never the zero ID; an entry is never removed
 }
 
-func (p *pins) add(id wire.ID, routes address) {
+func newPins() *pins { return &pins{ids: map[netip.AddrPort]wire.ID{}} }
+
+func (p *pins) add(id wire.ID, routes address.List) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, r := range routes {
-		if id != anyone && !r.relayed() {
-			p.ids[r.endpoint] = id
+		if id != anyone && !r.Relayed() {
+			p.ids[r.Endpoint] = id
 		}
 	}
 }

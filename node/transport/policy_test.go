@@ -4,14 +4,17 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"net/netip"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/quon/quon/internal/memnet"
+	"github.com/quon/quon/node/transport/internal/address"
 	"github.com/quon/quon/node/wire"
 )
 
-// These tests run on the fake network, so nothing is sent to any of these.
+// These tests run on the network in memory, so nothing is sent to any of these.
 var nearAddresses = []string{
 	"127.0.0.1:4001", "[::1]:4001", "[::ffff:127.0.0.1]:4001", "10.1.2.3:4001", "172.16.0.9:4001", "192.168.1.1:53",
 	"100.64.0.1:4001", "[fd00::1]:4001", "169.254.0.9:80", "[fe80::1]:4001", "[64:ff9b::a00:1]:4001",
@@ -19,18 +22,18 @@ var nearAddresses = []string{
 }
 
 func TestAPublicPeersPrivateHearsayIsNeverDialled(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
 		a, stranger, ab, _ := linkedPair(t, n)
 		for _, linked := range []bool{true, false} {
 			for _, near := range nearAddresses {
-				asRelay := append(append(wire.Addr{tagRelay}, bytes.Repeat([]byte{7}, 32)...), addrOf(near)...)
+				asRelay := address.List{{Relay: wire.ID{7}, Endpoint: netip.MustParseAddrPort(near)}}.Append(nil)
 				for _, target := range []Target{
 					{ID: wire.ID{1}, Addr: addrOf(near), From: stranger.ID()},
 					{ID: wire.ID{1}, Addr: addrOf(near)},
 					{ID: wire.ID{1}, Addr: asRelay, From: stranger.ID()},
 				} {
-					n.takeLog()
-					if _, err := a.try(target, false); !errors.Is(err, ErrNoAddress) || len(n.takeLog()) != 0 {
+					n.TakeLog()
+					if _, err := a.try(target, false); !errors.Is(err, ErrNoAddress) || len(n.TakeLog()) != 0 {
 						t.Errorf("hearsay of %s (source linked: %v) gave %v, or sent packets", near, linked, err)
 					}
 				}
@@ -42,14 +45,16 @@ func TestAPublicPeersPrivateHearsayIsNeverDialled(t *testing.T) {
 }
 
 func TestALANMeshWorksEvenWithAPublicPeerInIt(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		seed, a, b := n.player(t, "10.0.0.1:4001", Config{}), n.player(t, "10.0.0.2:4001", Config{}), n.player(t, "10.0.0.3:4001", Config{})
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		seed := startPlayer(t, n, "10.0.0.1:4001", Config{})
+		a := startPlayer(t, n, "10.0.0.2:4001", Config{})
+		b := startPlayer(t, n, "10.0.0.3:4001", Config{})
 		toSeed, seedToA := a.join(seed)
 		_, seedToB := b.join(seed)
 		hearsay := Target{ID: b.ID(), Addr: seedToA.AppendShareable(nil, seedToB.Addr())}
 		a.link(b, hearsay, false)
 
-		n.player(t, "192.0.2.1:4001", Config{}).join(a)
+		startPlayer(t, n, "192.0.2.1:4001", Config{}).join(a)
 		if _, err := a.try(hearsay, false); !errors.Is(err, ErrNoAddress) {
 			t.Errorf("hearsay that may be the public peer's gave %v", err)
 		}
@@ -72,8 +77,8 @@ func TestAPeerIsToldOnlyAddressesThatMeanSomethingToIt(t *testing.T) {
 		{"10.0.0.1:4001", "10.0.0.2:4001", addrOf("10.0.0.9:1", "192.0.2.9:1")},
 		{"192.0.2.1:4001", "192.0.2.2:4001", addrOf("192.0.2.9:1")},
 	} {
-		onFakeNet(t, func(t *testing.T, n *fakeNet) {
-			_, l := n.player(t, c.peer, Config{}).join(n.player(t, c.seed, Config{}))
+		onMemnet(t, func(t *testing.T, n *memnet.Network) {
+			_, l := startPlayer(t, n, c.peer, Config{}).join(startPlayer(t, n, c.seed, Config{}))
 			if got := l.AppendShareable(nil, all); !bytes.Equal(got, c.want) {
 				t.Errorf("%s is told %x, want %x", c.peer, got, c.want)
 			}
@@ -82,12 +87,13 @@ func TestAPeerIsToldOnlyAddressesThatMeanSomethingToIt(t *testing.T) {
 }
 
 func TestAThirdNodeReachesAnAnnouncedPort(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		router := newNAT("203.0.113.1", "10.1.0.0/16", false)
-		router.forward(14001, "10.1.0.2:4001")
-		n.setRoute(behind(router))
-		seed, third := n.player(t, "192.0.2.1:4001", Config{}), n.player(t, "192.0.2.2:4001", Config{})
-		published := n.player(t, "10.1.0.2:4001", Config{Announce: []string{"203.0.113.1:14001", "127.0.0.1:4001"}})
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		router := memnet.NewNAT("203.0.113.1", "10.1.0.0/16", false)
+		router.Forward(14001, "10.1.0.2:4001")
+		n.SetRoute(memnet.Behind(router))
+		seed := startPlayer(t, n, "192.0.2.1:4001", Config{})
+		third := startPlayer(t, n, "192.0.2.2:4001", Config{})
+		published := startPlayer(t, n, "10.1.0.2:4001", Config{Announce: []string{"203.0.113.1:14001", "127.0.0.1:4001"}})
 		_, toPublished := published.join(seed)
 		if want := addrOf("203.0.113.1:14001", "203.0.113.1:4001"); !bytes.Equal(toPublished.Addr(), want) {
 			t.Fatalf("its address is %x, want %x", toPublished.Addr(), want)
@@ -100,18 +106,18 @@ func TestAThirdNodeReachesAnAnnouncedPort(t *testing.T) {
 }
 
 func TestANodeLearnsItsAddressFromItsSeedOrFromTwoStrangers(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		router := newNAT("203.0.113.1", "10.1.0.0/16", false)
-		router.forward(4002, "10.1.0.3:4002")
-		n.setRoute(behind(router))
-		joiner := n.player(t, "10.1.0.2:4001", Config{})
-		joiner.join(n.player(t, "192.0.2.1:4001", Config{}))
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		router := memnet.NewNAT("203.0.113.1", "10.1.0.0/16", false)
+		router.Forward(4002, "10.1.0.3:4002")
+		n.SetRoute(memnet.Behind(router))
+		joiner := startPlayer(t, n, "10.1.0.2:4001", Config{})
+		joiner.join(startPlayer(t, n, "192.0.2.1:4001", Config{}))
 		if pass(rtt); joiner.JoinLine() != "203.0.113.1:4001" {
 			t.Errorf("the joiner thinks it is at %s", joiner.JoinLine())
 		}
-		seed := n.player(t, "10.1.0.3:4002", Config{})
+		seed := startPlayer(t, n, "10.1.0.3:4002", Config{})
 		for i, want := range []string{"10.1.0.3:4002", "203.0.113.1:4002"} {
-			n.player(t, numbered(i), Config{}).link(seed, Target{Addr: addrOf("203.0.113.1:4002")}, true)
+			startPlayer(t, n, numbered(i), Config{}).link(seed, Target{Addr: addrOf("203.0.113.1:4002")}, true)
 			if seed.JoinLine() != want {
 				t.Errorf("after %d strangers the seed thinks it is at %s, want %s", i+1, seed.JoinLine(), want)
 			}
@@ -120,8 +126,10 @@ func TestANodeLearnsItsAddressFromItsSeedOrFromTwoStrangers(t *testing.T) {
 }
 
 func TestADeadFirstAddressDelaysADialOnlyByItsHeadStart(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		a, b, start := n.player(t, "192.0.2.1:4001", Config{}), n.player(t, "192.0.2.2:4001", Config{}), time.Now()
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		a := startPlayer(t, n, "192.0.2.1:4001", Config{})
+		b := startPlayer(t, n, "192.0.2.2:4001", Config{})
+		start := time.Now()
 		if _, err := a.try(Target{ID: b.ID(), Addr: addrOf("192.0.2.9:4001", "192.0.2.2:4001")}, false); err != nil || time.Since(start) != dialStagger+rtt {
 			t.Errorf("the dial gave %v after %v", err, time.Since(start))
 		}
@@ -129,22 +137,23 @@ func TestADeadFirstAddressDelaysADialOnlyByItsHeadStart(t *testing.T) {
 }
 
 func TestManyPlayersAtOneAddressAreAllDialledAtOnce(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		a, start := n.player(t, "172.18.0.2:4001", Config{}), time.Now()
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		a := startPlayer(t, n, "172.18.0.2:4001", Config{})
+		start := time.Now()
 		var dials sync.WaitGroup
 		for i := range 25 {
-			p := n.player(t, fmt.Sprintf("172.18.0.3:%d", 4001+i), Config{})
+			p := startPlayer(t, n, fmt.Sprintf("172.18.0.3:%d", 4001+i), Config{})
 			dials.Go(func() { _, _ = a.try(p.target(), false) })
 		}
-		if dials.Wait(); len(a.ups) != 25 || time.Since(start) > 2*rtt+strangerDialPoll {
+		if dials.Wait(); len(a.ups) != 25 || time.Since(start) > 2*rtt+budgetPoll {
 			t.Errorf("%d of 25 links took %v", len(a.ups), time.Since(start))
 		}
 	})
 }
 
 func TestHearsayCannotMakeANodeFloodABystander(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		a := n.player(t, "192.0.2.1:4001", Config{})
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		a := startPlayer(t, n, "192.0.2.1:4001", Config{})
 		var dials sync.WaitGroup
 		for i := range 1000 {
 			addr := addrOf("203.0.113.9:256")
@@ -154,7 +163,9 @@ func TestHearsayCannotMakeANodeFloodABystander(t *testing.T) {
 		}
 		dials.Wait()
 		const allowed = strangerDialBurst + 13*strangerDialsPerSecond + 0.5
-		if packets, stopped := len(n.takeLog()), a.Stats().Drops[DropDialPolicy]; packets > 4*allowed || stopped < 1000-allowed {
+		packets := len(n.TakeLog())
+		stopped := a.Stats().Drops[DropDialPolicy]
+		if packets > 4*allowed || stopped < 1000-allowed {
 			t.Errorf("1,000 hints in 10 s sent %d packets, and %d dials were stopped", packets, stopped)
 		}
 	})

@@ -6,6 +6,9 @@ import (
 	"time"
 )
 
+// dialStagger is the head start of each attempt over the next.
+const dialStagger = 300 * time.Millisecond
+
 // attempt is one way of opening a path.
 type attempt = func(context.Context) (opened, error)
 

@@ -7,6 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/quon/quon/internal/memnet"
+	"github.com/quon/quon/node/transport/internal/address"
+	"github.com/quon/quon/node/transport/internal/filter"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -14,22 +17,22 @@ const seedAddr = "192.0.2.1:4001"
 
 // internet is a relay, two homes whose routers keep ports, and one whose router does not.
 type internet struct {
-	*fakeNet
+	*memnet.Network
 	t       *testing.T
 	config  Config
 	seed    *player
-	routers []*nat
+	routers []*memnet.NAT
 }
 
 func onInternet(t *testing.T, config Config, test func(*testing.T, *internet)) {
 	t.Helper()
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		w := &internet{fakeNet: n, t: t, config: config, routers: []*nat{
-			newNAT("203.0.113.1", "10.1.0.0/16", false), newNAT("203.0.113.2", "10.2.0.0/16", false), newNAT("203.0.113.3", "10.3.0.0/16", true),
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		w := &internet{Network: n, t: t, config: config, routers: []*memnet.NAT{
+			memnet.NewNAT("203.0.113.1", "10.1.0.0/16", false), memnet.NewNAT("203.0.113.2", "10.2.0.0/16", false), memnet.NewNAT("203.0.113.3", "10.3.0.0/16", true),
 		}}
-		n.setRoute(behind(w.routers...))
+		n.SetRoute(memnet.Behind(w.routers...))
 		config.Relay = true
-		w.seed = n.player(t, seedAddr, config)
+		w.seed = startPlayer(t, n, seedAddr, config)
 		test(t, w)
 	})
 }
@@ -37,11 +40,11 @@ func onInternet(t *testing.T, config Config, test func(*testing.T, *internet)) {
 // join returns a new player, and its address as the seed would pass it on. Their link is closed
 // again, as it is when the seed is no neighbour.
 func (w *internet) join(addr string) (*player, Target) {
-	p := w.player(w.t, addr, w.config)
-	p.greeting = []byte("join")
+	p := startPlayer(w.t, w.Network, addr, w.config)
+	p.firstMessage = []byte("join")
 	near, far := p.link(w.seed, Target{Addr: w.seed.Addr()}, true)
 	next(w.t, w.seed.messages)
-	p.greeting = nil
+	p.firstMessage = nil
 	target := Target{ID: p.ID(), Addr: far.AppendShareable(nil, far.Addr()), From: w.seed.ID()}
 	near.Close()
 	_ = next(w.t, p.downs)
@@ -101,7 +104,7 @@ func TestAPublicNodeGetsADirectLinkToOneBehindARandomisingNAT(t *testing.T) {
 		if l, _ := w.seed.link(hidden, target, false); l.Relayed() {
 			t.Error("the relay's own link is relayed")
 		}
-		public := w.player(t, "192.0.2.2:4001", Config{}) // it has never met the relay
+		public := startPlayer(t, w.Network, "192.0.2.2:4001", Config{}) // it has never met the relay
 		near, far := public.link(hidden, target, false)
 		if pass(5 * time.Second); near.Relayed() || far.Relayed() {
 			t.Error("the hidden node did not dial back")
@@ -127,7 +130,7 @@ func TestARelayedLinkOutlastsLibp2psLimitsAndClosesInGoodOrder(t *testing.T) {
 		if err := errors.Join(next(t, a.downs), next(t, b.downs)); err != nil || len(a.messages) != 1 {
 			t.Errorf("the link ended with %v after %d last messages", err, len(a.messages))
 		}
-		if pass(10 * time.Second); a.relays.host.Carries(w.seed.ID()) || w.seed.relays.host.Carries(b.ID()) {
+		if pass(10 * time.Second); a.circuits.host.Carries(w.seed.ID()) || w.seed.circuits.host.Carries(b.ID()) {
 			t.Error("the circuit was left open")
 		}
 	})
@@ -135,7 +138,7 @@ func TestARelayedLinkOutlastsLibp2psLimitsAndClosesInGoodOrder(t *testing.T) {
 
 func TestARelayCarriesOnlySoMuchForOneClient(t *testing.T) {
 	onInternet(t, Config{}, func(t *testing.T, w *internet) {
-		w.delay = time.Millisecond
+		w.SetDelay(time.Millisecond)
 		a, _ := w.join("10.1.0.2:4001")
 		b, target := w.join("10.3.0.2:4001")
 		ab, _ := a.link(b, target, false)
@@ -173,7 +176,7 @@ func TestReservationsOutliveARestartOfEitherEnd(t *testing.T) {
 		a.link(b, target, false)
 
 		w.seed.Kill()
-		w.seed = w.player(t, seedAddr, Config{Relay: true}) // with a new identity
+		w.seed = startPlayer(t, w.Network, seedAddr, Config{Relay: true}) // with a new identity
 		if next(t, a.downs) == nil {
 			t.Error("a link through a dead relay ended in good order")
 		}
@@ -191,13 +194,13 @@ func TestANodeWhosePublicAddressChangesCarriesOn(t *testing.T) {
 		ab, ba := a.link(b, target, false)
 		pass(15 * time.Second)
 
-		w.routers[0] = newNAT("203.0.113.99", "10.1.0.0/16", false)
-		w.setRoute(behind(w.routers...))
+		w.routers[0] = memnet.NewNAT("203.0.113.99", "10.1.0.0/16", false)
+		w.SetRoute(memnet.Behind(w.routers...))
 		direct.Send([]byte("moved"), true)
 		talk(t, a, b, ab, ba, 10, time.Second)
 		moved := netip.MustParseAddrPort("203.0.113.99:4001")
 		for name, addr := range map[string]wire.Addr{"its own": a.Addr(), "the seed's": seen.Addr(), "a relayed peer's": ba.Addr()} {
-			if got := address(nil).appendUsable(addr, scopePublic); got[0].endpoint != moved {
+			if got := address.Decode(addr, address.ScopePublic); got[0].Endpoint != moved {
 				t.Errorf("%s idea of its address is %v", name, got)
 			}
 		}
@@ -205,32 +208,37 @@ func TestANodeWhosePublicAddressChangesCarriesOn(t *testing.T) {
 }
 
 // publishedPort routes as Docker Desktop does: the host reaches only the seed, through a proxy.
-func publishedPort(p *packet) bool {
-	host, published := netip.MustParseAddrPort("127.0.0.1:5000"), netip.MustParseAddrPort("127.0.0.1:4001")
-	seed, proxy := netip.MustParseAddrPort("172.18.0.2:4001"), netip.MustParseAddrPort("172.18.0.1:39000")
+func publishedPort(p *memnet.Packet) bool {
+	host := netip.MustParseAddrPort("127.0.0.1:5000")
+	published := netip.MustParseAddrPort("127.0.0.1:4001")
+	seed := netip.MustParseAddrPort("172.18.0.2:4001")
+	proxy := netip.MustParseAddrPort("172.18.0.1:39000")
 	switch {
-	case p.from == host && p.to == published:
-		p.from, p.to = proxy, seed
-	case p.from == seed && p.to == proxy:
-		p.from, p.to = published, host
+	case p.From == host && p.To == published:
+		p.From = proxy
+		p.To = seed
+	case p.From == seed && p.To == proxy:
+		p.From = published
+		p.To = host
 	default:
-		return p.from != host && p.to != host
+		return p.From != host && p.To != host
 	}
 	return true
 }
 
 func TestAHostJoinsContainersThroughOnePublishedPort(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		n.delay = time.Millisecond
-		n.setRoute(publishedPort)
-		seed := n.player(t, "172.18.0.2:4001", Config{Relay: true})
-		x, y := n.player(t, "172.18.0.3:4001", Config{}), n.player(t, "172.18.0.4:4001", Config{})
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		n.SetDelay(time.Millisecond)
+		n.SetRoute(publishedPort)
+		seed := startPlayer(t, n, "172.18.0.2:4001", Config{Relay: true})
+		x := startPlayer(t, n, "172.18.0.3:4001", Config{})
+		y := startPlayer(t, n, "172.18.0.4:4001", Config{})
 		_, toX := x.join(seed)
 		_, toY := y.join(seed)
-		if x.relays.host != nil || seed.relays.host != nil || len(toX.Addr()) != 7 {
+		if x.circuits.host != nil || seed.circuits.host != nil || len(toX.Addr()) != 7 {
 			t.Fatal("containers set up relaying before anyone needs it")
 		}
-		host := n.player(t, "127.0.0.1:5000", Config{})
+		host := startPlayer(t, n, "127.0.0.1:5000", Config{})
 		_, toHost := host.link(seed, Target{Addr: addrOf("127.0.0.1:4001")}, true)
 		pass(time.Second)
 
@@ -242,7 +250,7 @@ func TestAHostJoinsContainersThroughOnePublishedPort(t *testing.T) {
 		x.link(y, Target{ID: y.ID(), Addr: toY.Addr()}, false)
 
 		hy.Close()
-		if pass(2 * relayIdle); seed.clients.pathTo(y.ID()) != nil || seed.clients.pathTo(host.ID()) == nil {
+		if pass(2 * relayIdle); seed.acceptor.server.pathTo(y.ID()) != nil || seed.acceptor.server.pathTo(host.ID()) == nil {
 			t.Error("the relay should have kept the host's session, and only that")
 		}
 	})
@@ -251,13 +259,13 @@ func TestAHostJoinsContainersThroughOnePublishedPort(t *testing.T) {
 func TestAPublicPeerCannotSendARelayToAPrivateAddress(t *testing.T) {
 	onInternet(t, Config{}, func(t *testing.T, w *internet) {
 		a, _ := w.join("10.1.0.2:4001")
-		w.takeLog()
+		w.TakeLog()
 		inside := netip.MustParseAddrPort("172.16.0.9:4001")
-		if _, err := a.relays.openSession(w.seed.ID()).locate(t.Context(), wire.ID{1}, address{{endpoint: inside}}); err == nil {
+		if _, err := a.acceptor.sessions.openTo(w.seed.ID()).locate(t.Context(), wire.ID{1}, address.Direct(inside)); err == nil {
 			t.Error("the relay found a peer that does not exist")
 		}
-		for _, p := range w.takeLog() {
-			if p.to == inside {
+		for _, p := range w.TakeLog() {
+			if p.To == inside {
 				t.Fatal("the relay dialled it")
 			}
 		}
@@ -267,7 +275,7 @@ func TestAPublicPeerCannotSendARelayToAPrivateAddress(t *testing.T) {
 func TestARelayServesOnlyItsOwnMesh(t *testing.T) {
 	onInternet(t, Config{MeshKey: "secret"}, func(t *testing.T, w *internet) {
 		member, target := w.join("10.3.0.2:4001")
-		_, err := w.player(t, "192.0.2.2:4001", Config{MeshKey: "guess"}).try(target, false)
+		_, err := startPlayer(t, w.Network, "192.0.2.2:4001", Config{MeshKey: "guess"}).try(target, false)
 		if _, refused := errors.AsType[*RefusedError](err); !refused || len(member.ups) != 0 {
 			t.Errorf("a stranger's dial through the relay gave %v", err)
 		}
@@ -276,17 +284,17 @@ func TestARelayServesOnlyItsOwnMesh(t *testing.T) {
 
 func TestARelayedLinkOutlivesAShortSilenceOfItsRelay(t *testing.T) {
 	onInternet(t, Config{}, func(t *testing.T, w *internet) {
-		spare := w.player(t, "192.0.2.2:4001", Config{Relay: true})
+		spare := startPlayer(t, w.Network, "192.0.2.2:4001", Config{Relay: true})
 		spare.join(w.seed)
 		a, _ := w.join("10.1.0.2:4001")
 		b, target := w.join("10.3.0.2:4001")
 		ab, ba := a.link(b, target, false)
-		routed := behind(w.routers...)
-		w.setRoute(func(p *packet) bool { return p.from != w.seed.LocalAddr() && routed(p) })
+		throughNATs := memnet.Behind(w.routers...)
+		w.SetRoute(func(p *memnet.Packet) bool { return p.From != w.seed.LocalAddr() && throughNATs(p) })
 		pass(4 * time.Second)
-		w.setRoute(routed)
+		w.SetRoute(throughNATs)
 		talk(t, a, b, ab, ba, 10, time.Second)
-		if spare.clients.pathTo(a.ID()) == nil {
+		if spare.acceptor.server.pathTo(a.ID()) == nil {
 			t.Error("the silence went unnoticed")
 		}
 	})
@@ -294,7 +302,7 @@ func TestARelayedLinkOutlivesAShortSilenceOfItsRelay(t *testing.T) {
 
 func TestAProbeMakesNoLink(t *testing.T) {
 	onInternet(t, Config{MeshKey: "secret"}, func(t *testing.T, w *internet) {
-		probe, err := w.player(t, "10.1.0.2:4001", w.config).Probe(t.Context(), w.seed.target())
+		probe, err := startPlayer(t, w.Network, "10.1.0.2:4001", w.config).Probe(t.Context(), w.seed.target())
 		if pass(time.Second); err != nil || !probe.Relay || !probe.Translated || len(w.seed.ups) > 0 {
 			t.Errorf("it gave %+v, %v, and %d links", probe, err, len(w.seed.ups))
 		}
@@ -305,11 +313,11 @@ func TestAnAddressThatNamesARelaysFormerIdentityCostsItNoHandshake(t *testing.T)
 	onInternet(t, Config{}, func(t *testing.T, w *internet) {
 		a, _ := w.join("10.1.0.2:4001")
 		b, target := w.join("10.3.0.2:4001")
-		target.Addr = address{{wire.ID{1}, w.seed.LocalAddr()}}.append(nil)
-		w.takeLog()
+		target.Addr = address.List{{Relay: wire.ID{1}, Endpoint: w.seed.LocalAddr()}}.Append(nil)
+		w.TakeLog()
 		a.link(b, target, false)
-		for _, p := range w.takeLog() {
-			if p.to == w.seed.LocalAddr() && opensConnection(p.data) {
+		for _, p := range w.TakeLog() {
+			if p.To == w.seed.LocalAddr() && filter.OpensConnection(p.Data) {
 				t.Fatal("the relay was dialled under its former identity")
 			}
 		}

@@ -5,124 +5,85 @@ import (
 	"errors"
 	"io"
 	"net/netip"
-	"sync"
 
-	"github.com/quon/quon/node/transport/circuit"
+	"github.com/quon/quon/node/transport/internal/address"
 	"github.com/quon/quon/node/wire"
 )
 
-// The summons that clients at one address may ask for, answered or not.
-const (
-	summonsPerSecond = 50
-	summonsBurst     = 200
-)
+// relayServer is a relay's end of its clients' sessions. libp2p carries their circuits.
+type relayServer struct {
+	clients *clientTable
 
-// relayClients are the nodes that a relay serves.
-type relayClients struct {
-	mu      sync.Mutex
-	paths   map[wire.ID]path
-	perSite tally[netip.Prefix]
-	summons budgets
+	closing  context.Context // ends when the transport starts to close
+	known    *knownRelays
+	direct   *directDialer
+	greeter  *greeter
+	circuits *circuitHost
+	drops    *dropCounters
 }
 
-func newRelayClients() *relayClients {
-	return &relayClients{paths: map[wire.ID]path{}}
-}
-
-func (c *relayClients) allowSummons(payer netip.Prefix) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.summons.of(payer, summonsPerSecond, summonsBurst).Allow()
-}
-
-// add lists a client in place of any earlier self, which may have crashed. It returns nil at a limit.
-func (c *relayClients) add(client wire.ID, p path) (remove func()) {
-	site := siteOf(p.remote())
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	earlier := c.paths[client]
-	if earlier == nil && len(c.paths) >= circuit.MaxClients {
+// pathTo returns the path to a client, or nil. A nil relayServer has no clients.
+func (r *relayServer) pathTo(client wire.ID) path {
+	if r == nil {
 		return nil
 	}
-	if (earlier == nil || siteOf(earlier.remote()) != site) && c.perSite[site] >= circuit.MaxClientsPerAddress {
-		return nil
-	}
-	if earlier != nil {
-		earlier.abort(codeDone)
-	}
-	c.paths[client] = p
-	c.perSite.add(site, 1)
-	return func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.perSite.add(site, -1)
-		if c.paths[client] == p {
-			delete(c.paths, client)
-		}
-	}
+	return r.clients.pathTo(client)
 }
 
-// pathTo returns the path to a client, or nil. A node that is no relay has none.
-func (c *relayClients) pathTo(client wire.ID) path {
-	if c == nil {
-		return nil
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.paths[client]
-}
-
-// serveClient runs the relay's end of a relaySession, whose first hello has been read.
-func (t *Transport) serveClient(client wire.ID, p path) {
+// serve runs a client's session, whose first greeting has been read.
+func (r *relayServer) serve(client opened) {
+	p := client.path
 	defer p.abort(codeFailed)
-	remove := t.clients.add(client, p)
+	remove := r.clients.add(client.peer, p)
 	if remove == nil {
-		t.drops.add(DropInboundLimit)
+		r.drops.add(DropInboundLimit)
 		return
 	}
 	defer remove()
-	host, err := t.circuits()
+	host, err := r.circuits.get()
 	if err == nil {
-		err = host.Attach(client, p.direct())
+		err = host.Attach(client.peer, p.direct())
 	}
-	for err == nil && t.greetClient(client, p) == nil && pause(p.gone(), relayKeepAlive/2) {
+	for err == nil && r.greet(client) == nil && pause(p.gone(), relayKeepAlive/2) {
 		_, _, err = p.nextFrame()
 	}
 }
 
-// greetClient also tells the client of another relay, to move to if this one is lost.
-func (t *Transport) greetClient(client wire.ID, p path) error {
-	h := t.helloFor(client, p)
-	h.claims = t.relays.spareForClients().usable(p.distance()).append(h.claims)
-	return writeFrame(p, frameHello, h.encode())
+// greet also tells the client of another relay, to move to if this one is lost.
+func (r *relayServer) greet(client opened) error {
+	g := r.greeter.greetingFor(client.peer, client.path)
+	g.claims = r.known.spareForClients().Usable(client.path.distance()).Append(g.claims)
+	return writeFrame(client.path, frameGreeting, g.encode())
 }
 
-// locateClient answers relaySession.locate. The question is a peer's ID and, perhaps, its address.
-func (t *Transport) locateClient(ctx context.Context, from wire.ID, question []byte) []byte {
+// locate answers relaySession.locate. The question is a peer's ID and, perhaps, its address.
+func (r *relayServer) locate(ctx context.Context, from wire.ID, question []byte) []byte {
 	var peer wire.ID
-	asker := t.clients.pathTo(from)
+	asker := r.pathTo(from)
 	if asker == nil || len(question) < len(peer) {
 		return nil
 	}
-	hearsay := question[copy(peer[:], question):]
-	if t.clients.pathTo(peer) == nil && t.clients.allowSummons(payerOf(asker)) {
-		t.summon(ctx, peer, address(nil).appendUsable(hearsay, asker.distance()), payerOf(asker))
+	copy(peer[:], question)
+	hearsay := question[len(peer):]
+	if r.pathTo(peer) == nil && r.clients.allowReserveRequest(payerOf(asker)) {
+		r.sendReserveRequest(ctx, peer, address.Decode(hearsay, asker.distance()), payerOf(asker))
 	}
-	if p := t.clients.pathTo(peer); p != nil {
+	if p := r.pathTo(peer); p != nil {
 		return []byte{byte(p.distance())}
 	}
 	return nil
 }
 
-// summon asks a peer to become a client, and waits until it has or will not.
-func (t *Transport) summon(ctx context.Context, peer wire.ID, routes address, payer netip.Prefix) {
+// sendReserveRequest asks a peer to become a client, and waits until it has or will not.
+func (r *relayServer) sendReserveRequest(ctx context.Context, peer wire.ID, routes address.List, payer netip.Prefix) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(t.ctx, cancel)()
-	o, err := firstOf(ctx, t.chargedTo(payer, t.directAttempts(peer, routes, false)))
-	if err == nil && t.greet(o, flagSummons) == nil {
-		if _, err := awaitFrame(ctx, o.path, frameHello); !errors.Is(err, io.EOF) {
-			o.path.abort(codeFailed)
-		}
+	defer context.AfterFunc(r.closing, cancel)()
+	o, err := firstOf(ctx, r.direct.chargedAttempts(peer, routes, payer))
+	if err != nil || r.greeter.greet(o, flagReserveRequest) != nil {
+		return
+	}
+	if _, err := awaitFrame(ctx, o.path, frameGreeting); !errors.Is(err, io.EOF) {
+		o.path.abort(codeFailed)
 	}
 }

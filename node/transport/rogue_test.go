@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/internal/memnet"
 	"github.com/quon/quon/node/transport"
 	"github.com/quon/quon/node/wire"
 )
@@ -59,7 +60,8 @@ func (r *rogue) Message(l *transport.Link, msg []byte, reliable bool) {
 
 func (r *rogue) send(l *transport.Link, m wire.Message, reliable bool) {
 	m.Parts |= wire.HasUpdate
-	m.Update.State, m.Update.Stamp = standingAt(r.claim(l.Peer())), uint16(time.Since(r.started).Milliseconds())
+	m.Update.State = standingAt(r.claim(l.Peer()))
+	m.Update.Stamp = uint16(time.Since(r.started).Milliseconds())
 	m.Update.Flags |= wire.WantsAoI | wire.WantsBinding
 	l.Send(m.Append(nil, new(wire.Sizes)), reliable)
 }
@@ -96,7 +98,7 @@ func (r *rogue) haunt(victims []transport.Target, every time.Duration, misbehave
 	}
 }
 
-func newRogue(t *testing.T, n *transport.FakeNet, addr string, stalls bool, claim func(wire.ID) geom.Point) *rogue {
+func newRogue(t *testing.T, n *memnet.Network, addr string, stalls bool, claim func(wire.ID) geom.Point) *rogue {
 	r := &rogue{ctx: t.Context(), started: time.Now(), stalls: stalls, claim: claim, links: map[wire.ID]*transport.Link{}}
 	var err error
 	if r.Transport, err = transport.Listen(transport.Config{Listen: "127.0.0.1:0", WrapConn: n.At(addr)}, r); err != nil {

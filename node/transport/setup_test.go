@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest/observer"
 
+	"github.com/quon/quon/internal/memnet"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -77,10 +78,10 @@ func TestJoinAddresses(t *testing.T) {
 }
 
 func TestANameIsLookedUpAfreshAndGivesATargetForEachReachableAddress(t *testing.T) {
-	onFakeNet(t, func(t *testing.T, n *fakeNet) {
-		p := n.player(t, "192.0.2.1:4001", Config{})
+	onMemnet(t, func(t *testing.T, n *memnet.Network) {
+		p := startPlayer(t, n, "192.0.2.1:4001", Config{})
 		var records []netip.Addr
-		p.lookup = func(context.Context, string, string) ([]netip.Addr, error) { return records, nil }
+		p.resolver.lookup = func(context.Context, string, string) ([]netip.Addr, error) { return records, nil }
 		records = []netip.Addr{netip.MustParseAddr("2001:db8::1")}
 		if _, err := p.Resolve(t.Context(), "seed.example:4001"); err == nil || !strings.Contains(err.Error(), "--listen") {
 			t.Errorf("an IPv6 seed and an IPv4 socket gave %v", err)
@@ -90,7 +91,7 @@ func TestANameIsLookedUpAfreshAndGivesATargetForEachReachableAddress(t *testing.
 		if err != nil || len(targets) != 2 {
 			t.Fatalf("got %v, %v", targets, err)
 		}
-		p.link(n.player(t, "192.0.2.9:4001", Config{}), targets[1], true)
+		p.link(startPlayer(t, n, "192.0.2.9:4001", Config{}), targets[1], true)
 	})
 }
 

@@ -8,25 +8,32 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/quon/quon/node/transport/internal/address"
+	"github.com/quon/quon/node/transport/internal/filter"
+	"github.com/quon/quon/node/transport/internal/wildcard"
 )
 
-// socket counts what QUIC sends and receives.
+// rememberedRemotes leaves room for every link.
+const rememberedRemotes = 2 * maxLinks
+
+// socket counts what QUIC sends and receives, and leaves out what is not worth sending.
 type socket struct {
 	net.PacketConn
 	local          netip.AddrPort
 	drops          *dropCounters
-	probed         func(netip.AddrPort)
+	pinged         func(netip.AddrPort) // is told of each ping that goes
 	sent, received meter
-	thinner        thinner
-	pings          pingBudget
-	muted          atomic.Bool
-	observers      sync.Map // netip.AddrPort to *Link; their packets are not counted
-	close          func() error
+	thinner        *filter.Thinner
+	pings          filter.PingBudget
+	muted          atomic.Bool  // set by Kill, and never unset
+	observers      sync.Map     // netip.AddrPort to *Link; their packets are not counted
+	close          func() error // closes the PacketConn only once
 }
 
 type meter struct{ bytes, packets atomic.Uint64 }
 
-func openSocket(config Config, drops *dropCounters, probed func(netip.AddrPort)) (*socket, error) {
+func openSocket(config Config, drops *dropCounters, pinged func(netip.AddrPort)) (*socket, error) {
 	bind, err := net.ResolveUDPAddr("udp", cmp.Or(config.Listen, ":0"))
 	if err != nil {
 		return nil, fmt.Errorf("listen address %q: %w", config.Listen, err)
@@ -36,11 +43,11 @@ func openSocket(config Config, drops *dropCounters, probed func(netip.AddrPort))
 		return nil, err
 	}
 	smallBuffers.check(config.Log, GrowBuffers(udp))
-	s := &socket{PacketConn: answeringAsDialled(udp), drops: drops, probed: probed, thinner: thinner{flights: map[uint32]flight{}}}
+	s := &socket{PacketConn: wildcard.AnswerAsDialled(udp, rememberedRemotes), drops: drops, pinged: pinged, thinner: filter.NewThinner(handshakeTimeout)}
 	if config.WrapConn != nil {
 		s.PacketConn = config.WrapConn(s.PacketConn)
 	}
-	s.local = endpointOf(s.LocalAddr())
+	s.local = address.EndpointOf(s.LocalAddr())
 	s.close = sync.OnceValue(s.PacketConn.Close)
 	return s, nil
 }
@@ -56,12 +63,12 @@ func (s *socket) ReadFrom(packet []byte) (int, net.Addr, error) {
 func (s *socket) WriteTo(packet []byte, to net.Addr) (int, error) {
 	worthSending := packet
 	switch {
-	case hasLongHeader(packet):
-		worthSending = s.thinner.thin(packet, time.Now())
-	case len(packet) != pingSize:
-		s.pings.earn()
-	case s.pings.spend():
-		s.probed(endpointOf(to))
+	case filter.HasLongHeader(packet):
+		worthSending = s.thinner.Thin(packet, time.Now())
+	case len(packet) != filter.PingSize:
+		s.pings.Earn()
+	case s.pings.Spend():
+		s.pinged(address.EndpointOf(to))
 	default:
 		s.drops.add(DropPingBudget)
 		worthSending = nil
@@ -75,10 +82,10 @@ func (s *socket) WriteTo(packet []byte, to net.Addr) (int, error) {
 		return len(packet), nil
 	}
 	s.drops.add(DropSendFailed)
-	if hasLongHeader(packet) {
+	if filter.HasLongHeader(packet) {
 		return 0, err // a dial fails at once, with the cause
 	}
-	return len(packet), nil // an open link outlives a moment without a route
+	return len(packet), nil // an open link outlives a moment without a network
 }
 
 func (s *socket) Close() error { return s.close() }
@@ -88,8 +95,12 @@ func (s *socket) SetReadBuffer(int) error  { return nil }
 func (s *socket) SetWriteBuffer(int) error { return nil }
 
 func (s *socket) count(m *meter, payload int, remote net.Addr) {
-	const udpHeader, ip4Header, ip6Header = 8, 20, 40
-	endpoint := endpointOf(remote)
+	const (
+		udpHeader = 8
+		ip4Header = 20
+		ip6Header = 40
+	)
+	endpoint := address.EndpointOf(remote)
 	if _, observer := s.observers.Load(endpoint); observer {
 		return
 	}
@@ -111,10 +122,4 @@ func (s *socket) reaches(ip netip.Addr) bool {
 		return local.Is6() || ip.Is4()
 	}
 	return local.Is4() == ip.Is4() && (!local.IsLoopback() || ip.IsLoopback())
-}
-
-func endpointOf(addr net.Addr) netip.AddrPort {
-	udp, _ := addr.(*net.UDPAddr)
-	endpoint := udp.AddrPort()
-	return netip.AddrPortFrom(endpoint.Addr().Unmap(), endpoint.Port())
 }

@@ -12,7 +12,7 @@ const (
 	DropRateLimit                // a peer sent unreliable messages too fast
 	DropSendFailed               // the system refused a packet
 	DropInboundLimit             // an inbound connection met a limit, or the handler declined it
-	DropRefused                  // a peer's hello was malformed or did not match this mesh
+	DropRefused                  // a peer's greeting was malformed or did not match this mesh
 	DropDialPolicy               // the address policy or the cap on dials to one address stopped a dial
 	DropPingBudget               // QUIC asked after overdue acknowledgements too often
 	DropCauses
@@ -24,7 +24,7 @@ func (d Drop) String() string {
 }
 
 // Stats counts from the start. Bytes include IP and UDP headers. Observers' links are left out from
-// their hello on.
+// their greeting on.
 type Stats struct {
 	SentBytes, ReceivedBytes     uint64
 	SentPackets, ReceivedPackets uint64
@@ -35,26 +35,3 @@ type Stats struct {
 type dropCounters [DropCauses]atomic.Uint64
 
 func (c *dropCounters) add(cause Drop) { c[cause].Add(1) }
-
-// Stats returns the counters as they stand.
-func (t *Transport) Stats() Stats {
-	s := Stats{
-		SentBytes: t.socket.sent.bytes.Load(), ReceivedBytes: t.socket.received.bytes.Load(),
-		SentPackets: t.socket.sent.packets.Load(), ReceivedPackets: t.socket.received.packets.Load(),
-	}
-	for cause := range DropCauses {
-		s.Drops[cause] = t.drops[cause].Load()
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for l := range t.links {
-		switch {
-		case l.observer:
-		case l.Relayed():
-			s.RelayedLinks++
-		default:
-			s.DirectLinks++
-		}
-	}
-	return s
-}

@@ -1,27 +1,34 @@
 // Package transport links players over QUIC, on one UDP socket, with libp2p identities.
 //
 // A link is one QUIC connection. Unreliable messages go as datagrams and reliable ones on its only
-// stream, which opens with a hello that admits the peer to the mesh.
+// stream, which opens with a greeting that admits the peer to the mesh.
+//
+// Each type has one job, and a file of its name. Transport.connect puts them together:
+//
+//	dialer      makes a link, by a path from the directDialer or the relayDialer
+//	acceptor    lets in what peers open, and hands it to the type that its greeting asks for
+//	greeter     writes and checks greetings
+//	linkRunner  reads each Link from LinkUp to LinkDown; the linkTable lists them
+//	relayClient keeps sessions with relays, and the reserver chooses the one to advertise
+//	relayServer is the other end of those sessions
+//	puncher     moves a relayed link to a direct path
 package transport
 
 import (
 	"cmp"
 	"context"
 	"crypto/ed25519"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"net/netip"
-	"slices"
-	"sync"
+	"time"
 
-	libp2ptls "github.com/libp2p/go-libp2p/p2p/security/tls"
 	"github.com/quic-go/quic-go"
 	"go.uber.org/zap"
 
-	"github.com/quon/quon/node/transport/circuit"
+	"github.com/quon/quon/node/transport/internal/address"
+	"github.com/quon/quon/node/transport/internal/circuit"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -58,30 +65,24 @@ type Handler interface {
 	LinkDown(l *Link, err error)
 }
 
-// Transport is one player's socket and links.
+// addressPoll is how often a node looks whether its address has changed.
+const addressPoll = 3 * time.Second
+
+// Transport is one player's socket and links. No field changes after Listen.
 type Transport struct {
 	id       wire.ID
-	config   Config
-	handler  Handler
-	identity *libp2ptls.Identity
-	proofKey []byte // Config.MeshKey, stretched
+	announce []string // as the operator wrote them
+	workers  *workers
+	drops    *dropCounters
 	socket   *socket
 	quic     *quic.Transport
-	self     *ownAddress
-	gate     gate
-	policy   policy
-	pins     pins
-	relays   relays
-	clients  *relayClients // nil unless this node is a relay
-	drops    dropCounters
-	lookup   lookupFunc
-
-	ctx     context.Context // ends when the transport starts to close
-	cancel  context.CancelFunc
-	workers sync.WaitGroup // every goroutine that may call the handler
-
-	mu    sync.Mutex
-	links map[*Link]struct{}
+	self     *address.Own
+	links    *linkTable
+	resolver *resolver
+	circuits *circuitHost
+	prober   *prober
+	dialer   *dialer
+	acceptor *acceptor
 }
 
 // Listen binds the socket and starts to accept links.
@@ -93,7 +94,7 @@ func Listen(config Config, handler Handler) (*Transport, error) {
 	if config.Key == nil {
 		config.Key = newKey()
 	}
-	identity, err := newIdentity(config.Key)
+	credentials, err := newCredentials(config.Key)
 	if err != nil {
 		return nil, err
 	}
@@ -101,47 +102,81 @@ func Listen(config Config, handler Handler) (*Transport, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Transport{
-		id:       wire.ID(config.Key.Public().(ed25519.PublicKey)),
-		config:   config,
-		handler:  handler,
-		identity: identity,
-		proofKey: proofKey,
-		lookup:   net.DefaultResolver.LookupNetIP,
-		links:    map[*Link]struct{}{},
-		relays:   relays{sessions: map[wire.ID]*relaySession{}, changed: make(chan struct{})},
-		pins:     pins{ids: map[netip.AddrPort]wire.ID{}},
-	}
-	streams := int64(1)
-	if config.Relay {
-		t.clients, streams = newRelayClients(), circuit.MaxStreams
-	}
-	announced, err := t.resolveAnnounced()
+	announced, err := resolveAnnounced(config.Announce)
 	if err != nil {
 		return nil, err
 	}
-	if t.socket, err = openSocket(config, &t.drops, t.countProbe); err != nil {
+	t := &Transport{id: credentials.id, announce: config.Announce, workers: newWorkers(), drops: new(dropCounters)}
+	t.links = newLinkTable(t.workers, config.Observer)
+	t.socket, err = openSocket(config, t.drops, t.links.countPing)
+	if err != nil {
 		return nil, err
 	}
-	t.self = newOwnAddress(t.socket.local, announced)
-	// A node that restarts with its key can then reset an old link at its first packet over 42 B.
-	resetKey := quic.StatelessResetKey(sha256.Sum256(append([]byte("quon stateless reset"), config.Key.Seed()...)))
-	t.quic = &quic.Transport{
-		Conn:                             t.socket,
-		StatelessResetKey:                &resetKey,
-		DisableVersionNegotiationPackets: true,
-		VerifySourceAddress:              t.gate.wantsProofOfAddress,
-		ConnContext:                      t.enterConnection,
-	}
-	listener, err := t.quic.Listen(t.serverTLS(), quicConfig(streams))
-	if err != nil {
+	t.self = address.NewOwn(t.socket.local, announced)
+	t.quic = &quic.Transport{Conn: t.socket, StatelessResetKey: resetKey(config.Key), DisableVersionNegotiationPackets: true}
+	t.connect(config, handler, credentials, newGreeter(config, t.id, proofKey, t.self))
+	if err := t.acceptor.listen(t.quic, credentials); err != nil {
 		_ = t.socket.Close()
 		return nil, err
 	}
-	t.ctx, t.cancel = context.WithCancel(context.Background())
-	t.workers.Go(func() { t.acceptAll(listener) })
-	t.workers.Go(t.watchAddress)
+	t.workers.spawn(t.watchAddress)
 	return t, nil
+}
+
+// connect makes the parts that dial, accept and relay. Each uses only those before it, but for libp2p's host,
+// which calls back into the last.
+func (t *Transport) connect(config Config, handler Handler, credentials *credentials, greeter *greeter) {
+	pins := newPins()
+	budget := new(dialBudget)
+	known := new(knownRelays)
+	policy := &addressPolicy{links: t.links}
+	t.resolver = &resolver{lookup: net.DefaultResolver.LookupNetIP, socket: t.socket, pins: pins}
+	t.circuits = &circuitHost{closing: t.workers.ctx}
+	direct := &directDialer{quic: t.quic, socket: t.socket, credentials: credentials, pins: pins, budget: budget, drops: t.drops}
+	t.prober = &prober{direct: direct, greeter: greeter, self: t.self}
+
+	sessions := newRelaySessions(known)
+	client := &relayClient{
+		workers: t.workers, sessions: sessions, known: known, direct: direct,
+		greeter: greeter, circuits: t.circuits, self: t.self, links: t.links,
+	}
+	reserver := &reserver{
+		reachable: config.Relay || len(config.Announce) > 0,
+		workers:   t.workers, client: client, sessions: sessions, known: known,
+		prober: t.prober, self: t.self, links: t.links, log: config.Log,
+	}
+	var server *relayServer
+	if config.Relay {
+		server = &relayServer{
+			closing: t.workers.ctx, clients: newClientTable(), known: known,
+			direct: direct, greeter: greeter, circuits: t.circuits, drops: t.drops,
+		}
+	}
+
+	runner := &linkRunner{
+		handler: handler, links: t.links, greeter: greeter, self: t.self, reserver: reserver,
+		policy: policy, budget: budget, socket: t.socket, drops: t.drops,
+	}
+	puncher := &puncher{workers: t.workers, links: t.links, direct: direct, greeter: greeter, self: t.self, log: config.Log}
+	t.dialer = &dialer{
+		id: t.id, closing: t.workers.ctx, pins: pins, policy: policy, direct: direct,
+		relayed: &relayDialer{id: t.id, client: client, sessions: sessions, reserver: reserver, self: t.self},
+		known:   known, reserver: reserver, server: server,
+		greeter: greeter, runner: runner, puncher: puncher, drops: t.drops,
+	}
+	t.acceptor = &acceptor{
+		workers: t.workers, hasRoom: func() bool { return handler.Admit() }, pins: pins, greeter: greeter,
+		runner: runner, prober: t.prober, puncher: puncher, client: client, server: server,
+		sessions: sessions, drops: t.drops, log: config.Log,
+	}
+
+	t.circuits.config = circuit.Config{
+		Key: config.Key, Enter: t.acceptor.enterCircuit, Accept: t.acceptor.acceptStream,
+		Endpoints: puncher.endpointsFor, Punch: puncher.punch,
+	}
+	if server != nil {
+		t.circuits.config.Answer = server.locate
+	}
 }
 
 // ID returns this node's identity.
@@ -151,20 +186,62 @@ func (t *Transport) ID() wire.ID { return t.id }
 func (t *Transport) LocalAddr() netip.AddrPort { return t.socket.local }
 
 // Addr returns how others reach this node, as best it knows.
-func (t *Transport) Addr() wire.Addr { return t.self.address().append(nil) }
+func (t *Transport) Addr() wire.Addr { return t.self.Routes().Append(nil) }
 
 // JoinLine returns the host:port that others give to --join.
 func (t *Transport) JoinLine() string {
-	if len(t.config.Announce) > 0 {
-		return t.config.Announce[0]
+	if len(t.announce) > 0 {
+		return t.announce[0]
 	}
-	return t.self.widest().String()
+	return t.self.Widest().String()
+}
+
+// Resolve looks up a host:port or a multiaddr, and returns a Target for each of its IP addresses.
+func (t *Transport) Resolve(ctx context.Context, join string) ([]Target, error) {
+	return t.resolver.resolve(ctx, join)
+}
+
+// Dial links to a target, and returns after LinkUp. An address is trusted if the operator gave it;
+// any other is hearsay, to which the address policy applies.
+//
+// A mesh without a key saves a round trip: the link is up once the peer has proved its identity, and
+// a refusal comes through LinkDown.
+func (t *Transport) Dial(ctx context.Context, target Target, trusted bool) (*Link, error) {
+	return t.dialer.dial(ctx, target, trusted)
+}
+
+// Probe shakes hands with a target that the operator gave, and leaves again without making a link.
+func (t *Transport) Probe(ctx context.Context, target Target) (Probe, error) {
+	return t.prober.probe(ctx, target.ID, address.Decode(target.Addr, address.ScopeNone), true)
+}
+
+// Stats returns the counters as they stand.
+func (t *Transport) Stats() Stats {
+	s := Stats{
+		SentBytes: t.socket.sent.bytes.Load(), ReceivedBytes: t.socket.received.bytes.Load(),
+		SentPackets: t.socket.sent.packets.Load(), ReceivedPackets: t.socket.received.packets.Load(),
+	}
+	for cause := range DropCauses {
+		s.Drops[cause] = t.drops[cause].Load()
+	}
+	s.DirectLinks, s.RelayedLinks = t.links.countPlayers()
+	return s
+}
+
+// watchAddress keeps the node's own address true when the host changes networks. QUIC moves the
+// links that this node dialled by itself; the others fail, and the overlay dials them again.
+func (t *Transport) watchAddress() {
+	for pause(t.workers.ctx.Done(), addressPoll) {
+		t.self.Refresh()
+		t.links.greetIfChanged(t.self)
+	}
 }
 
 // Close closes every link in good order and frees the socket. When it returns, no call to the
 // Handler is running or still to come.
 func (t *Transport) Close() error {
-	links := t.stop()
+	t.workers.stop()
+	links := t.links.all()
 	for _, l := range links {
 		l.Close()
 	}
@@ -177,38 +254,13 @@ func (t *Transport) Close() error {
 // Kill is Close without one more packet, like a crash.
 func (t *Transport) Kill() {
 	t.socket.muted.Store(true)
-	t.stop()
+	t.workers.stop()
 	_ = t.release()
 }
 
-// stop bars new links and returns those that exist.
-func (t *Transport) stop() []*Link {
-	t.mu.Lock()
-	t.cancel()
-	t.mu.Unlock()
-	return t.allLinks()
-}
-
 func (t *Transport) release() error {
-	err := errors.Join(t.relays.close(), t.socket.Close())
+	err := errors.Join(t.circuits.close(), t.socket.Close())
 	_ = t.quic.Close() // it fails only for a socket that it opened itself
-	t.workers.Wait()
+	t.workers.wait()
 	return err
-}
-
-// spawn runs work unless the transport is closing. Close waits for it.
-func (t *Transport) spawn(work func()) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.ctx.Err() != nil {
-		return false
-	}
-	t.workers.Go(work)
-	return true
-}
-
-func (t *Transport) allLinks() []*Link {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return slices.Collect(maps.Keys(t.links))
 }

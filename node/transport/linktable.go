@@ -1,0 +1,106 @@
+package transport
+
+import (
+	"maps"
+	"net/netip"
+	"slices"
+	"sync"
+
+	"github.com/quon/quon/node/transport/internal/address"
+	"github.com/quon/quon/node/wire"
+)
+
+// linkTable lists the links that are up.
+type linkTable struct {
+	workers   *workers
+	unlimited bool // an observer holds a link to every player
+
+	mu    sync.Mutex
+	links map[*Link]struct{} // from before LinkUp until before LinkDown; at most maxLinks, unless unlimited
+}
+
+func newLinkTable(workers *workers, unlimited bool) *linkTable {
+	return &linkTable{workers: workers, unlimited: unlimited, links: map[*Link]struct{}{}}
+}
+
+// add lists l and starts run in one step, so that Close finds every link that runs.
+func (t *linkTable) add(l *Link, run func()) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	full := len(t.links) >= maxLinks && !t.unlimited
+	if full && t.workers.ctx.Err() == nil {
+		return errTooManyLinks
+	}
+	if !t.workers.spawn(run) {
+		return ErrClosed
+	}
+	t.links[l] = struct{}{}
+	return nil
+}
+
+func (t *linkTable) remove(l *Link) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.links, l)
+}
+
+func (t *linkTable) all() []*Link {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Collect(maps.Keys(t.links))
+}
+
+// to returns any link to peer, or nil.
+func (t *linkTable) to(peer wire.ID) *Link {
+	return t.find(peer, func(*Link) bool { return true })
+}
+
+// find returns a link to peer that passes the test, or nil.
+func (t *linkTable) find(peer wire.ID, test func(*Link) bool) *Link {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for l := range t.links {
+		if l.peer == peer && test(l) {
+			return l
+		}
+	}
+	return nil
+}
+
+// countPlayers counts the links of each kind, but for those to observers.
+func (t *linkTable) countPlayers() (direct, relayed int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for l := range t.links {
+		switch {
+		case l.observer:
+		case l.Relayed():
+			relayed++
+		default:
+			direct++
+		}
+	}
+	return direct, relayed
+}
+
+// countPing notes that QUIC has missed an acknowledgement from a peer. It then sends two pings, but
+// leaves the packet out of its count of losses, and a lone lost datagram would go unnoticed.
+func (t *linkTable) countPing(to netip.AddrPort) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for l := range t.links {
+		if l.Remote() == to {
+			l.pings.Add(1)
+		}
+	}
+}
+
+// greetIfChanged gives every linked peer this node's address, if that has changed.
+func (t *linkTable) greetIfChanged(self *address.Own) {
+	if !self.TakeChange() {
+		return
+	}
+	for _, l := range t.all() {
+		l.greet()
+	}
+}
