@@ -14,8 +14,8 @@ func BenchmarkHandshake(b *testing.B) {
 	for b.Loop() {
 		l, _ := dialler.join(seed)
 		l.abort(codeDone) // Close would wait for the greeting to settle
-		<-dialler.downs
-		<-seed.downs
+		_ = next(b, dialler.downs)
+		_ = next(b, seed.downs)
 	}
 }
 
