@@ -13,7 +13,11 @@ import (
 	"github.com/quon/quon/node/wire"
 )
 
-const saveContactsEvery = 5 * time.Minute
+// Contacts are saved soon after the start, in case of a crash, and then ever less often.
+const (
+	firstSave      = 5 * time.Second
+	longestSaveGap = 5 * time.Minute
+)
 
 // savedContacts is a cache beside the identity file. Losing it costs only a way back in when every join
 // address is down, so trouble with it is logged and no more.
@@ -37,13 +41,11 @@ func (f *contactsFile) path() string { return f.identityFile + ".contacts" }
 
 // keepSaved saves now and then, until the node stops.
 func (f *contactsFile) keepSaved() {
-	saves := time.NewTicker(saveContactsEvery)
-	defer saves.Stop()
-	for f.identityFile != "" {
+	for gap := firstSave; f.identityFile != ""; gap = min(2*gap, longestSaveGap) {
 		select {
 		case <-f.ctx.Done():
 			return
-		case <-saves.C:
+		case <-time.After(gap):
 			f.save()
 		}
 	}

@@ -50,6 +50,9 @@ type access struct {
 	loss float64
 	// cutTo ends an outage in both directions.
 	cutTo time.Time
+	// detour delays the packets that it sends, and jitter adds up to so much more, without reordering them.
+	detour, jitter time.Duration
+	lastArrival    time.Time
 	// longest drops the packets that it sends which are longer, unless it is 0.
 	longest int
 }
@@ -94,7 +97,14 @@ func (w *world) route(p *memnet.Packet) bool {
 		return false
 	}
 	down, fitsDown := to.down.carry(len(p.Data), now.Add(up))
-	p.At = p.At.Add(up + down)
+	p.At = p.At.Add(up + down + from.detour)
+	if from.jitter > 0 {
+		p.At = p.At.Add(time.Duration(w.rng.Int64N(int64(from.jitter))))
+		if p.At.Before(from.lastArrival) {
+			p.At = from.lastArrival
+		}
+		from.lastArrival = p.At
+	}
 	return fitsDown && (from.longest == 0 || len(p.Data) <= from.longest)
 }
 

@@ -28,7 +28,7 @@ func (d *delivery) queue(p *peer, data []byte, flags wire.GameFlags) {
 	b.add(d.now, data, flags)
 	if first && len(data) <= wire.MaxPiece && b.backlog <= maxUnpaced && p.conn.helloReceived &&
 		d.uplink.skipsQueue(len(data)+protocol.PacketOverhead+updateRoom) {
-		d.send(p, b.take(d.now, wire.MaxPiece, false))
+		d.send(p, b.takeUnpaced(d.now))
 		return
 	}
 	d.uplink.enqueue(p)
@@ -37,7 +37,7 @@ func (d *delivery) queue(p *peer, data []byte, flags wire.GameFlags) {
 // sendPaced sends the waiting pieces that the windows have room for.
 func (d *delivery) sendPaced() {
 	for p := d.uplink.next(); p != nil; p = d.uplink.next() {
-		d.send(p, p.outbox.take(d.now, d.uplink.pieceSize(), true))
+		d.send(p, p.outbox.takePaced(d.now, d.uplink.pieceSize(p), d.uplink.isEmpty()))
 	}
 }
 
@@ -69,13 +69,13 @@ func (d *delivery) sendLastReceipt(p *peer) {
 
 func (d *delivery) receiveReceipt(p *peer, next uint16) {
 	b := &p.outbox
-	inFlight := d.uplink.inFlight()
-	if paced, took := b.confirm(d.now, next, d.QueueTarget); paced > 0 {
-		rtt := p.rtt
-		if p.conn.link.Relayed() {
-			rtt = b.quickest // the link knows only the way to the relay
-		}
-		d.uplink.adapt(paced, inFlight, rtt, took-p.queueing) // the way back is not this uplink
+	onLink := b.inFlight
+	onUplink := d.uplink.inFlight()
+	if paced, last := b.confirm(d.now, next); paced > 0 {
+		// What the receipt met on its way back is not these windows' doing.
+		delay := max(d.now-last.sent-p.rtt-p.queueing, 0)
+		b.window.adapt(d.env, receipt{paced, onLink, p.rtt, delay, last.aloneOnLink}, b.hasUnsent())
+		d.uplink.adapt(receipt{paced, onUplink, p.rtt, delay, last.aloneOnUplink})
 		d.sendPaced()
 	}
 	// The receipt for an unpaced piece may only have been lost, so it takes a later one to show a gap.

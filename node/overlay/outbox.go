@@ -25,6 +25,8 @@ type piece struct {
 	sent     time.Duration
 	cost     int32
 	flags    wire.GameFlags
+	// A piece that is small and has none ahead of it, on its link or on the whole uplink, measures the empty path.
+	aloneOnLink, aloneOnUplink bool
 }
 
 // costOf is what a message or a piece counts for.
@@ -43,14 +45,18 @@ type outbox struct {
 	// stalled is set while the receipt for a paced piece is overdue.
 	stalled bool
 	window  window
-	// quickest is the least time that a paced piece's receipt has taken.
-	quickest time.Duration
 	// turn orders the outboxes by when they last sent.
 	turn uint64
 }
 
 // add takes a message. It keeps data.
 func (b *outbox) add(now time.Duration, data []byte, flags wire.GameFlags) {
+	if b.window.size == 0 {
+		b.window = window{size: firstLinkWindow, least: minLinkWindow, most: maxLinkWindow}
+	}
+	if !b.hasUnsent() {
+		b.window.heldSince = now
+	}
 	b.unsent = append(b.unsent, piece{data: data, accepted: now, flags: flags})
 	b.backlog += costOf(len(data))
 }
@@ -62,14 +68,30 @@ func (b *outbox) nextCost(size int) int { return costOf(min(len(b.unsent[0].data
 
 // hasRoom reports whether a piece waits, and fits the link's window.
 func (b *outbox) hasRoom(size int) bool {
-	if b.window.size == 0 {
-		b.window = window{size: firstLinkWindow, least: minLinkWindow, most: maxLinkWindow}
-	}
-	return b.hasUnsent() && !b.stalled && b.inFlight+b.nextCost(size) <= b.window.size
+	return b.hasUnsent() && !b.stalled && b.window.fits(b.inFlight, b.nextCost(size))
 }
 
-// take cuts the next piece, of at most size bytes, and puts it on its way.
-func (b *outbox) take(now time.Duration, size int, paced bool) wire.Game {
+// takeUnpaced puts the next message on its way whole.
+func (b *outbox) takeUnpaced(now time.Duration) wire.Game {
+	b.cut(now, wire.MaxPiece)
+	return b.encode(now, len(b.sent)-1)
+}
+
+// takePaced puts a piece of at most size bytes on its way.
+func (b *outbox) takePaced(now time.Duration, size int, uplinkIsEmpty bool) wire.Game {
+	next := b.cut(now, size)
+	next.flags |= wire.Paced
+	next.aloneOnLink = b.inFlight == 0 && len(next.data) <= minPiece
+	next.aloneOnUplink = next.aloneOnLink && uplinkIsEmpty
+	if b.inFlight == 0 {
+		b.pacedAwaited = now
+	}
+	b.inFlight += int(next.cost)
+	return b.encode(now, len(b.sent)-1)
+}
+
+// cut moves at most size bytes from unsent to sent.
+func (b *outbox) cut(now time.Duration, size int) *piece {
 	next := b.unsent[0]
 	if rest := &b.unsent[0]; len(rest.data) > size {
 		rest.data = rest.data[size:]
@@ -85,15 +107,8 @@ func (b *outbox) take(now time.Duration, size int, paced bool) wire.Game {
 	if len(b.sent) == 0 {
 		b.awaited = now
 	}
-	if paced {
-		if b.inFlight == 0 {
-			b.pacedAwaited = now
-		}
-		next.flags |= wire.Paced
-		b.inFlight += int(next.cost)
-	}
 	b.sent = append(b.sent, next)
-	return b.encode(now, len(b.sent)-1)
+	return &b.sent[len(b.sent)-1]
 }
 
 // dropFirst takes constant time for each piece, and keeps the room of a short queue for the next message.
@@ -114,25 +129,18 @@ func (b *outbox) encode(now time.Duration, i int) wire.Game {
 	return wire.Game{Seq: b.first + uint16(i), Flags: p.flags, Waited: now - p.accepted, Data: p.data}
 }
 
-// confirm drops the pieces before number next, and returns the cost of the paced ones among them and how long the
-// last of those took.
-func (b *outbox) confirm(now time.Duration, next uint16, queueTarget time.Duration) (paced int, took time.Duration) {
+// confirm drops the pieces before number next, and returns the cost of the paced ones among them, and the last of those.
+func (b *outbox) confirm(now time.Duration, next uint16) (paced int, last piece) {
 	count := int(next - b.first)
 	if count == 0 || count > len(b.sent) {
-		return 0, 0 // a later receipt has overtaken this one
+		return 0, last // a later receipt has overtaken this one
 	}
 	for _, p := range b.sent[:count] {
 		b.backlog -= int(p.cost)
 		if p.flags.Has(wire.Paced) {
 			paced += int(p.cost)
-			took = now - p.sent
+			last = p
 		}
-	}
-	if paced > 0 {
-		if b.quickest == 0 || took < b.quickest {
-			b.quickest = took
-		}
-		b.window.adapt(paced, b.inFlight, b.quickest, took-b.quickest, queueTarget)
 	}
 	b.sent = dropFirst(b.sent, count)
 	b.first = next
@@ -140,7 +148,7 @@ func (b *outbox) confirm(now time.Duration, next uint16, queueTarget time.Durati
 	b.awaited = now
 	b.pacedAwaited = now
 	b.stalled = false
-	return paced, took
+	return paced, last
 }
 
 // waited is how long a piece has been on its way with no receipt for any.

@@ -272,6 +272,10 @@ type OverloadParams struct {
 type DeliveryParams struct {
 	// QueueTarget is the delay that game data may add to a path. Raising it delays positions, and overflows short queues.
 	QueueTarget time.Duration `yaml:"queue_target"`
+	// DrainAfter is how long a delay holds data up before the empty path is measured. Raising it prolongs a false queue.
+	DrainAfter time.Duration `yaml:"drain_after"`
+	// DrainEvery is the time between such measurements. Raising it prolongs a false queue that only slows data down.
+	DrainEvery time.Duration `yaml:"drain_every"`
 	// FirstWindow is the bytes that may await a receipt at first. Raising it overruns a slow uplink.
 	FirstWindow int `yaml:"first_window"`
 	// RestartWindow is the most that may after a pause. Raising it overruns an uplink that has slowed down.

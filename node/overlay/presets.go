@@ -153,6 +153,8 @@ func adaptive() Params {
 		},
 		DeliveryParams{
 			QueueTarget:   50 * ms,
+			DrainAfter:    1 * s,
+			DrainEvery:    10 * s,
 			FirstWindow:   4 * fullPiece,
 			RestartWindow: 64 * fullPiece,
 			UnpacedTime:   250 * ms,

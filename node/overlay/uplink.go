@@ -13,8 +13,6 @@ const (
 	// The least window keeps two pieces on their way. The largest carries 100 Mbit/s across the world.
 	minUplinkWindow = 2 * (minPiece + pieceOverhead)
 	maxUplinkWindow = 4 << 20
-	// delaysKept is how many receipts in a row must be late to show a queue.
-	delaysKept = 4
 )
 
 // uplink shares one window among the outboxes. QUIC limits each link on its own, so a broadcast would otherwise
@@ -23,10 +21,8 @@ type uplink struct {
 	*env
 	window window
 	// waiting holds the peers with paced pieces, sent or not.
-	waiting []*peer
-	turns   uint64
-	// delays holds how much longer than a round trip the last receipts took.
-	delays    []time.Duration
+	waiting   []*peer
+	turns     uint64
 	overrunTo time.Duration
 	// unpaced is the bytes that skipped the queue, as they had drained at the time drained.
 	unpaced float64
@@ -50,20 +46,29 @@ func (u *uplink) skipsQueue(bytes int) bool {
 }
 
 // pieceSize shrinks with the window. A full packet takes a slow line so long that QUIC would send it twice.
-func (u *uplink) pieceSize() int { return min(max(u.window.size/4, minPiece), wire.MaxPiece) }
-
-// adapt takes a receipt for some of the bytes that were in flight. One late receipt may mean only a loss, or a slow
-// peer, but a queue at the uplink delays them all.
-func (u *uplink) adapt(received, inFlight int, rtt, took time.Duration) {
-	if len(u.delays) == delaysKept {
-		u.delays = slices.Delete(u.delays, 0, 1)
+func (u *uplink) pieceSize(p *peer) int {
+	if u.window.draining > 0 || p.outbox.window.draining > 0 {
+		return minPiece
 	}
-	u.delays = append(u.delays, max(took-rtt, 0))
-	delay := slices.Min(u.delays)
-	if delay > u.ReceiptSlack {
+	return min(max(u.window.size/4, minPiece), wire.MaxPiece)
+}
+
+// isEmpty reports whether no paced piece is on its way, on a stalled link or another.
+func (u *uplink) isEmpty() bool {
+	return !slices.ContainsFunc(u.waiting, func(p *peer) bool { return p.outbox.inFlight > 0 })
+}
+
+func (u *uplink) adapt(r receipt) {
+	u.window.adapt(u.env, r, slices.ContainsFunc(u.waiting, func(p *peer) bool { return p.outbox.hasUnsent() }))
+	stalled := 0
+	for _, p := range u.waiting {
+		if p.outbox.stalled {
+			stalled++
+		}
+	}
+	if delay := u.window.delay(); delay > u.ReceiptSlack || delay > u.QueueTarget && stalled > 1 {
 		u.overrunTo = u.now + u.FailureTimeout
 	}
-	u.window.adapt(received, inFlight, rtt, delay, u.QueueTarget)
 }
 
 // isOverrun reports whether the uplink has lately lost much of what it was given, as when its rate falls at a stroke.
@@ -71,9 +76,8 @@ func (u *uplink) adapt(received, inFlight int, rtt, took time.Duration) {
 func (u *uplink) isOverrun() bool { return u.now < u.overrunTo }
 
 func (u *uplink) enqueue(p *peer) {
-	if len(u.waiting) == 0 && u.window.size > u.RestartWindow {
-		u.window.size = u.RestartWindow
-		u.window.foundQueue = false
+	if len(u.waiting) == 0 {
+		u.window.restart(u.env)
 	}
 	if !slices.Contains(u.waiting, p) {
 		u.waiting = append(u.waiting, p)
@@ -107,14 +111,14 @@ func (u *uplink) next() *peer {
 	var best *peer
 	for _, p := range u.waiting {
 		b := &p.outbox
-		if !b.hasRoom(u.pieceSize()) || !p.conn.helloReceived {
+		if !b.hasRoom(u.pieceSize(p)) || !p.conn.helloReceived {
 			continue
 		}
 		if best == nil || b.inFlight < best.outbox.inFlight || b.inFlight == best.outbox.inFlight && b.turn < best.outbox.turn {
 			best = p
 		}
 	}
-	if best == nil || u.inFlight()+best.outbox.nextCost(u.pieceSize()) > u.window.size {
+	if best == nil || !u.window.fits(u.inFlight(), best.outbox.nextCost(u.pieceSize(best))) {
 		return nil
 	}
 	u.turns++
