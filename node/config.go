@@ -41,7 +41,7 @@ type Config struct {
 	Join []string
 	// JoinDelay puts off the first attempt. A join is a dozen handshakes, so spread those of many nodes on one host.
 	JoinDelay time.Duration
-	// IdentityFile keeps the node's key between runs, and beside it a few contacts to rejoin through.
+	// IdentityFile keeps the node's key between runs, and beside it a few contacts to rejoin through when Join fails.
 	// One running node at a time may use it. Empty means a new identity.
 	IdentityFile string
 

@@ -1,6 +1,8 @@
 package node
 
 import (
+	"fmt"
+
 	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
@@ -14,6 +16,13 @@ const (
 	// Unreliable messages may be lost, but never wait for an earlier one and never come out of order.
 	Unreliable
 )
+
+func (d Delivery) check() error {
+	if d != Reliable && d != Unreliable {
+		return fmt.Errorf("delivery %d is neither Reliable nor Unreliable", d)
+	}
+	return nil
+}
 
 // The longest payloads, in bytes.
 const (
@@ -35,6 +44,9 @@ var (
 
 // Broadcast sends a copy of data to every player in view, and returns to how many.
 func (n *Node) Broadcast(data []byte, delivery Delivery) (copies int, err error) {
+	if err := delivery.check(); err != nil {
+		return 0, err
+	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.closed {
@@ -45,6 +57,9 @@ func (n *Node) Broadcast(data []byte, delivery Delivery) (copies int, err error)
 
 // Send sends a copy of data to one neighbour, in view or not.
 func (n *Node) Send(to ID, data []byte, delivery Delivery) error {
+	if err := delivery.check(); err != nil {
+		return err
+	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.closed {

@@ -90,6 +90,9 @@ func TestMessagesArriveWholeOrAreRefusedWithTheLimit(t *testing.T) {
 	if err := b.Send(ID{1}, nil, Reliable); !errors.Is(err, ErrNotNeighbor) {
 		t.Errorf("to a stranger: %v", err)
 	}
+	if _, err := b.Broadcast(nil, 7); err == nil || b.Send(a.ID(), nil, 7) == nil {
+		t.Error("an unknown delivery was taken")
+	}
 }
 
 func TestMetadataMovesAndAGracefulLeaveReachNeighbours(t *testing.T) {

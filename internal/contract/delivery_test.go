@@ -57,7 +57,7 @@ func TestMessagesSurviveCrossedDials(t *testing.T) {
 
 func TestAGapThatCannotBeFilledEndsInALeaveOnBothSides(t *testing.T) {
 	for _, size := range []int{1000, node.MaxReliable} {
-		near(t, func(t *testing.T, w *world, a, b *player) {
+		near(t, func(t *testing.T, _ *world, a, b *player) {
 			a.connect(func(line *access) { line.longest = 500 })
 			a.send(b, 0, size)
 			a.send(b, 1, 10)

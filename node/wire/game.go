@@ -11,8 +11,9 @@ type GameFlags uint8
 const (
 	// Broadcast marks a message for whoever has the sender in view. Any other is for the receiver alone.
 	Broadcast GameFlags = 1 << iota
-	// Continued marks a piece that is not the first of its message, and More one that is not the last.
+	// Continued marks a piece that is not the first of its message.
 	Continued
+	// More marks one that is not the last.
 	More
 	// Paced marks a piece that took a turn on the sender's uplink. The next one waits for its receipt.
 	Paced

@@ -9,9 +9,10 @@ const (
 	MaxDatagram = 1150
 	// MaxUnreliable is the longest game payload that fits a datagram beside a position update.
 	MaxUnreliable = 1100
-	// MaxReliable is the longest reliable game payload. It travels in pieces of up to MaxPiece, which fit a packet.
+	// MaxReliable is the longest reliable game payload.
 	MaxReliable = 64 << 10
-	MaxPiece    = MaxUnreliable
+	// MaxPiece is the longest piece of one, which fits a packet.
+	MaxPiece = MaxUnreliable
 	// MaxMessage is the longest message on a stream.
 	MaxMessage = MaxReliable + 1024
 	// MaxMeta is the longest description that a player can give of itself.
