@@ -1,7 +1,7 @@
 package protocol
 
 // What QUIC puts on the wire with package transport's settings, in bytes with IPv4 and UDP headers.
-// TestLinkCosts in that package holds them to real traces, and prints those.
+// TestCostsAreThoseOfRealPackets holds them to real traces, and prints those.
 const (
 	// DatagramOverhead is what a packet adds to an unreliable message, and StreamOverhead to a reliable one.
 	DatagramOverhead = 53
@@ -37,5 +37,5 @@ const (
 	// PacketOverhead is the most that a packet adds to a message.
 	PacketOverhead = max(DatagramOverhead, StreamOverhead)
 	// HandshakeShare is the most that one end sends for a handshake with no loss: a listener's, on a slow path.
-	HandshakeShare = 2*FirstFlight + HandshakeDone + TransportHello + AckPacket
+	HandshakeShare = 2*FirstFlight + HandshakeDone + TransportHello + StreamOverhead
 )

@@ -27,14 +27,21 @@ func inMemory(setting experiment.Setting) experiment.Engine {
 	return e
 }
 
-func runOn(t *testing.T, engine experiment.NewEngine, settings ...string) (res *score.Result) {
+var engines = map[string]experiment.NewEngine{"sim": sim.New, "swarm": inMemory}
+
+func plan(t *testing.T, settings ...string) *scenario.Scenario {
 	t.Helper()
-	plan, err := scenario.Plan("", settings, nil)
+	runs, err := scenario.Plan("", settings, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return runs[0].Scenario
+}
+
+func runOn(t *testing.T, engine experiment.NewEngine, settings ...string) (res *score.Result) {
 	synctest.Test(t, func(t *testing.T) {
-		if res, err = experiment.Run(t.Context(), plan[0].Scenario, engine, experiment.Options{}); err != nil {
+		var err error
+		if res, err = experiment.Run(t.Context(), plan(t, settings...), engine, experiment.Options{}); err != nil {
 			t.Fatal(err)
 		}
 	})
