@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,7 +23,7 @@ import (
 type experimentFlags struct {
 	nodes, duration, seed string
 	settings, sweeps      []string
-	out                   string
+	out, trace            string
 	json                  bool
 }
 
@@ -41,6 +42,7 @@ func (f *experimentFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.settings, "set", nil, "set a scenario key, as `KEY=VALUE`; repeatable")
 	flags.StringArrayVar(&f.sweeps, "sweep", nil, "run once for each of `KEY=V1,V2` or KEY=1..10; repeatable")
 	flags.StringVar(&f.out, "out", "", "write the result, a time series and an HTML report to `DIR`")
+	flags.StringVar(&f.trace, "trace", "", "write every player's decisions to a new `FILE`, as JSON lines")
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
 }
 
@@ -52,17 +54,27 @@ func (f *experimentFlags) plan(args []string) ([]scenario.Run, error) {
 		}
 	}
 	plan, err := scenario.Plan(strings.Join(args, ""), append(settings, f.settings...), f.sweeps)
+	if f.trace != "" && len(plan) > 1 {
+		err = errors.New("--trace follows one run; it cannot be used with --sweep")
+	}
 	return plan, badInput(err)
 }
 
 // execute runs a plan and prints its results, which are partial if the command is interrupted.
-func (f *experimentFlags) execute(cmd *cobra.Command, plan []scenario.Run, engine experiment.NewEngine, parallel int, options experiment.Options) error {
+func (f *experimentFlags) execute(cmd *cobra.Command, plan []scenario.Run, engine experiment.NewEngine, parallel int, options experiment.Options) (err error) {
 	var folder *report.Folder
 	if f.out != "" {
-		var err error
 		if folder, err = report.Reserve(f.out); err != nil {
 			return badInput(err)
 		}
+	}
+	if f.trace != "" {
+		var file *os.File
+		if file, err = os.OpenFile(f.trace, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644); err != nil {
+			return badInput(fmt.Errorf("--trace: %w", err))
+		}
+		defer func() { err = errors.Join(err, file.Close()) }()
+		options.Trace = file
 	}
 	printReadings(cmd.ErrOrStderr(), plan)
 	progress, watch := newProgress(cmd.ErrOrStderr(), plan), options.OnSecond

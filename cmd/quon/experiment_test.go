@@ -80,3 +80,19 @@ func TestExperimentsStateHowFilesWereReadBesideTheirJSON(t *testing.T) {
 func TestSimRefusesASpeedThatTheWireCannotCarry(t *testing.T) {
 	wantBadInput(t, "setting mobility.speed=500: speed 500 must be 0, or from 0.01 to 320 m/s", "sim", "--set", "mobility.speed=500")
 }
+
+func TestATraceGoesToANewFileAndFollowsOneRun(t *testing.T) {
+	for _, engine := range []string{"sim", "swarm"} {
+		file := filepath.Join(t.TempDir(), "trace.jsonl")
+		args := []string{engine, "--nodes", "3", "--duration", "1s", "--set", "warmup=0s", "--trace", file}
+		wantBadInput(t, "--sweep", append(args, "--sweep", "seed=1,2")...)
+		mustExit(t, 0, args...)
+		wantBadInput(t, "--trace", args...)
+		trace, err := os.ReadFile(file)
+		for _, want := range []string{`"player":"p3"`, `"action":"linked","peer":"p1","because":"this player dialled"`} {
+			if err != nil || !strings.Contains(string(trace), want) {
+				t.Errorf("%s wrote no %s: %v\n%s", engine, want, err, trace)
+			}
+		}
+	}
+}

@@ -32,6 +32,8 @@ type Setting struct {
 type Engine interface {
 	Name() string
 	Start(NodeConfig) (Node, error)
+	// Now may be called by a node while it runs.
+	Now() time.Duration
 	// RunUntil lets time pass, and returns what it is then: later than t if the machine is behind.
 	RunUntil(ctx context.Context, t time.Duration) time.Duration
 	// Overloaded reports whether the machine failed to keep up since the last call.

@@ -2,6 +2,8 @@ package experiment
 
 import (
 	"context"
+	"errors"
+	"io"
 	"math/rand/v2"
 	"time"
 
@@ -20,6 +22,8 @@ type Options struct {
 	OnSecond func(score.Frame)
 	// Remote takes commands while the run lasts.
 	Remote *Remote
+	// Trace gets a line of JSON for every decision of every player.
+	Trace io.Writer
 }
 
 type run struct {
@@ -42,6 +46,8 @@ type run struct {
 	joins      joins
 	recoveries recoveries
 	measure    measure
+	// tracer is nil unless the run is traced.
+	tracer *tracer
 }
 
 // Run runs a valid scenario. If ctx ends first, it returns what was measured so far, marked as partial.
@@ -54,11 +60,20 @@ func Run(ctx context.Context, s *scenario.Scenario, newEngine NewEngine, options
 }
 
 func play(ctx context.Context, s *scenario.Scenario, newEngine NewEngine, options Options) (score.Result, error) {
-	r, err := newRun(s, newEngine)
+	r, err := newRun(s, newEngine, options.Trace)
 	if err != nil {
 		return score.Result{}, err
 	}
-	defer r.engine.Close()
+	res, err := r.play(ctx, options)
+	r.engine.Close()
+	if r.tracer != nil {
+		err = errors.Join(err, r.tracer.finish())
+	}
+	return res, err
+}
+
+func (r *run) play(ctx context.Context, options Options) (score.Result, error) {
+	s := r.scenario
 	for end := r.warmup + s.Duration; ctx.Err() == nil; r.planned += tick {
 		r.now = r.engine.RunUntil(ctx, r.planned)
 		if ctx.Err() != nil {
@@ -101,7 +116,7 @@ func (r *run) conclude(ctx context.Context) (score.Result, error) {
 	return res, err
 }
 
-func newRun(s *scenario.Scenario, newEngine NewEngine) (*run, error) {
+func newRun(s *scenario.Scenario, newEngine NewEngine, trace io.Writer) (*run, error) {
 	latency, err := netem.ParseLatency(s.Network.Latency, s.Seed)
 	if err != nil {
 		return nil, err
@@ -123,6 +138,10 @@ func newRun(s *scenario.Scenario, newEngine NewEngine) (*run, error) {
 	r.prepareMeasure()
 	setting := Setting{Seed: s.Seed, Factory: overlay, Overlay: s.Overlay(), Conditions: r.conditions, Hops: &r.measure.hops}
 	setting.Overlay.World = factory.World()
+	if trace != nil {
+		r.tracer = newTracer(trace, func() time.Duration { return r.engine.Now() - r.warmup })
+		setting.Factory = r.tracer.follow(overlay)
+	}
 	r.engine = newEngine(setting)
 	return r, nil
 }

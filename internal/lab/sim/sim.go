@@ -25,6 +25,8 @@ func New(setting experiment.Setting) experiment.Engine {
 
 func (e *engine) Name() string { return "sim" }
 
+func (e *engine) Now() time.Duration { return e.now() }
+
 func (e *engine) RunUntil(_ context.Context, t time.Duration) time.Duration {
 	e.runUntil(t, e.handle)
 	return e.now()
