@@ -93,7 +93,7 @@ func TestEachParameterIsRefusedOutsideItsRangeOnly(t *testing.T) {
 	}
 }
 
-func TestEachRelationRefusesEachParameterThatItNames(t *testing.T) {
+func TestEachRelationRefusesACaseAndNamesItsParameter(t *testing.T) {
 	params := adaptive()
 	for _, r := range params.relations() {
 		demand, _, _ := strings.Cut(r.rule, ", or ")

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/node/protocol"
+	"github.com/quon/quon/node/wire"
 )
 
 // The largest values that a parameter may have, far beyond any use, and far short of overflow.
@@ -88,6 +89,9 @@ func (p *Params) relations() []relation {
 		{p.TurnMemory > step, "turn_memory must exceed update_interval"},
 		{p.DialGapMemory >= step, "dial_gap_memory must be at least update_interval"},
 		{p.HintLifetime > protocol.DialTimeout, "hint_lifetime must exceed the 3s that a dial may take"},
+		{p.HintLifetime > p.suspectAfter(),
+			"hint_lifetime must exceed heartbeat and twice update_interval together, or an offer of a quiet neighbour would be too old"},
+		{p.HintLifetime <= wire.MaxAge, "hint_lifetime must be at most 24h, the greatest age that a message can state"},
 		{p.RelayAge < p.HintLifetime, "relay_age must be under hint_lifetime, or hearsay would be passed on that nobody accepts"},
 		{p.HintRefresh < p.HintLifetime, "hint_refresh must be under hint_lifetime, so that a hint is renewed before it expires"},
 		{p.BriefRetries <= p.LongRetries, "long_retries must be at least brief_retries"},

@@ -45,6 +45,17 @@ func TestTuningGoesOnTopOfThePresetWhereverThatIsNamed(t *testing.T) {
 	}
 }
 
+func TestTheFactoryMakesTunedPlayers(t *testing.T) {
+	s := mustBeValid(t, "tuning: {update_interval: 50ms}")
+	factory, err := s.Factory()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := factory(s.Overlay(), nil, 0).StepInterval(); got != 50*time.Millisecond {
+		t.Errorf("a player steps every %v", got)
+	}
+}
+
 func TestEveryParameterCanBeSetAndWritten(t *testing.T) {
 	for name, fresh := range protocols {
 		s := mustBeValid(t, "protocol: "+name)
@@ -84,7 +95,7 @@ func TestEachRunOfASweepHasItsOwnTuning(t *testing.T) {
 
 func TestMistakesInTuningAreNamedWithTheirLine(t *testing.T) {
 	for line, want := range map[string]string{
-		"tolerence: 1":       "did you mean tuning.tolerance?",
+		"tolerznce: 1":       "did you mean tuning.tolerance?",
 		"heart_beat: 1s":     "did you mean tuning.heartbeat?",
 		"failure_timout: 5s": "did you mean tuning.failure_timeout?",
 		"timeout: 5s":        "tuning.failure_timeout or tuning.mute_timeout",
