@@ -65,14 +65,10 @@ func (c *crowd) wouldTake(p *peer, pos geom.Point) bool {
 	return p.reach == wire.Unlimited || p.motionAt(c.now).Pos.Dist(pos)+c.margin() < c.metres(p.reach)
 }
 
-// hasRoomFor reports whether both this player and p have room for the other.
+// hasRoomFor reports whether this player would make room for p.
 func (c *crowd) hasRoomFor(p *peer) bool {
-	here := c.avatar.here()
-	if !c.wouldTake(p, here) {
-		return false
-	}
 	if c.isFull() {
-		return c.now >= c.nextSwap && p.motionAt(c.now).Pos.Dist(here)+c.margin() < c.metres(c.reach)
+		return c.now >= c.nextSwap && p.motionAt(c.now).Pos.Dist(c.avatar.here())+c.margin() < c.metres(c.reach)
 	}
 	return c.near+c.table.dials < c.limit
 }

@@ -18,6 +18,7 @@ type dialer struct {
 	*env
 	trace    *tracer
 	table    *table
+	avatar   *avatar
 	updates  updates
 	accounts *accounts
 	healing  *healing
@@ -36,12 +37,25 @@ func (d *dialer) dialIfDue(p *peer) {
 	switch {
 	case p.state == dialing || !p.isPromising(d.now) || d.join.seeking:
 	case p.awaited:
-		if p.awaited = d.crowd.hasRoomFor(p); p.awaited {
+		if p.awaited = d.hasRoomFor(p); p.awaited {
 			d.dialPaced(p, protocol.NamedInAnswer)
 		}
-	case d.updates.approaches(p) && d.crowd.hasRoomFor(p):
+	case d.updates.approaches(p) && d.hasRoomFor(p):
 		d.dialPaced(p, protocol.Approaching)
 	}
+}
+
+// hasRoomFor reports whether both this player and p have room for the other.
+func (d *dialer) hasRoomFor(p *peer) bool {
+	switch {
+	case !d.crowd.wouldTake(p, d.avatar.here()):
+		d.trace.noteHeldBack(p, protocol.PeerFull)
+	case !d.crowd.hasRoomFor(p):
+		d.trace.noteHeldBack(p, protocol.NoRoom)
+	default:
+		return true
+	}
+	return false
 }
 
 // dialPaced spreads a wave of handshakes, as on joining a crowd, over two batches: they are a player's
@@ -51,7 +65,12 @@ func (d *dialer) dialPaced(p *peer, cause protocol.Cause) {
 		d.batchEnd = d.now + d.BatchTime
 		d.batch = max(d.MinBatch, len(d.table.peers)/2+1)
 	}
-	if d.batch > 0 && d.budget.affords(0) && d.dial(p, cause) {
+	switch {
+	case d.batch <= 0:
+		d.trace.noteHeldBack(p, protocol.NextBatch)
+	case !d.budget.affords(0):
+		d.trace.noteHeldBack(p, protocol.BudgetSpent)
+	case d.dial(p, cause):
 		d.batch--
 		d.crowd.noteDial()
 	}
@@ -62,15 +81,20 @@ func (d *dialer) startWave() { d.batchEnd = d.now }
 
 // dial reports whether p is linked or being dialled now.
 func (d *dialer) dial(p *peer, cause protocol.Cause) bool {
-	if p.state >= dialing {
+	switch {
+	case p.state >= dialing:
+		return true
+	case len(p.addr) == 0:
+	case d.table.dials >= maxDials:
+		d.trace.noteHeldBack(p, protocol.TooManyDials)
+	case !d.overload.allowsDial():
+		d.trace.noteHeldBack(p, protocol.Overloaded)
+	case d.dialAtSourcesCost(p, cause):
+		d.table.move(p, dialing)
+		d.overload.noteDial()
 		return true
 	}
-	if len(p.addr) == 0 || d.table.dials >= maxDials || !d.overload.allowsDial() || !d.dialAtSourcesCost(p, cause) {
-		return false
-	}
-	d.table.move(p, dialing)
-	d.overload.noteDial()
-	return true
+	return false
 }
 
 // dialAtSourcesCost is the only caller of Host.Dial. Every address but a join address is some peer's report, if only
@@ -78,14 +102,17 @@ func (d *dialer) dial(p *peer, cause protocol.Cause) bool {
 func (d *dialer) dialAtSourcesCost(p *peer, cause protocol.Cause) bool {
 	dials := &d.accounts.of(p.source).dials
 	if !dials.take(d.now, introductionRate, introductionBurst) {
+		d.trace.noteHeldBack(p, protocol.AllowanceSpent)
 		return false
 	}
 	if !d.budget.hasRoomForHandshake() {
 		dials.refund()
+		d.trace.noteHeldBack(p, protocol.BudgetSpent)
 		return false
 	}
 	d.budget.charge(protocol.HandshakeShare)
 	p.charge = dialCharge{open: true, payer: p.source}
+	p.heldBack = nil
 	d.stats.Dials++
 	d.trace.note(protocol.Dialled, p, cause)
 	d.host.Dial(p.id, p.addr, p.source)

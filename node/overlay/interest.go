@@ -97,8 +97,13 @@ func (in *interest) hasLingered(p *peer) bool {
 func (in *interest) traceRoles(p *peer) {
 	changed := in.traced[p] ^ p.roles
 	in.traced[p] = p.roles
+	onlyBinding := changed&^wire.RoleSoft == wire.RoleBinding
 	switch {
 	case changed == 0:
+	case onlyBinding && p.roles.Has(wire.RoleBinding):
+		in.trace.note(protocol.RolesChanged, p, protocol.NowNearest)
+	case onlyBinding:
+		in.trace.note(protocol.RolesChanged, p, protocol.Displaced)
 	case !p.near && p.dist <= in.aoi:
 		in.trace.note(protocol.RolesChanged, p, protocol.CrowdLimit)
 	case changed == wire.RoleSoft:

@@ -92,7 +92,7 @@ func (p *parts) connect(e *env) {
 	p.hearsay = hearsay{env: e, trace: &p.trace, table: &p.table, accounts: &p.accounts, contacts: &p.contacts, dialer: &p.dialer}
 	p.accounts = accounts{env: e, byKey: map[uint64]*account{}}
 	p.dialer = dialer{
-		env: e, trace: &p.trace, table: &p.table, updates: p.updates, accounts: &p.accounts, healing: &p.healing,
+		env: e, trace: &p.trace, table: &p.table, avatar: &p.avatar, updates: p.updates, accounts: &p.accounts, healing: &p.healing,
 		join: &p.join, crowd: &p.crowd, budget: &p.budget, overload: &p.overload,
 	}
 

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
 
@@ -111,6 +112,8 @@ type hint struct {
 	introduced bool
 	// refusal says how its world differed from this player's, in its last hello.
 	refusal error
+	// heldBack holds what the trace has said stands in the way of a dial, since the last one.
+	heldBack []protocol.Cause
 }
 
 func (p *peer) isLinked() bool    { return p.state >= greeting }

@@ -135,7 +135,7 @@ func (rt *router) forward(r *route) {
 	}
 	if r.seek.Hops < maxHops && len(r.tried) < rt.HopTries-1 {
 		if next := rt.greedy.nextHop(r); next != nil {
-			rt.trace.note(protocol.Forwarded, next, protocol.CloserToSeeker)
+			rt.trace.noteForward(r, next)
 			rt.handOver(r, next)
 			rt.copyIfContested(r)
 			return

@@ -101,7 +101,9 @@ func (s *script) traceDecision(by string, d protocol.Decision) {
 	if d.Action == protocol.RolesChanged {
 		details = append(details, "now "+spell(d.Roles))
 	}
-	if line.Source != "" && line.Source != line.Peer {
+	if d.Action == protocol.Forwarded {
+		details = append(details, "for "+line.Source)
+	} else if line.Source != "" && line.Source != line.Peer {
 		details = append(details, "reported by "+line.Source)
 	}
 	if line.Distance != nil && s.shows("distance") {

@@ -1,6 +1,10 @@
 package overlay
 
-import "github.com/quon/quon/node/protocol"
+import (
+	"slices"
+
+	"github.com/quon/quon/node/protocol"
+)
 
 // tracer reports decisions. With no Trace in the config, a call is one comparison.
 type tracer struct {
@@ -12,17 +16,33 @@ func (t *tracer) on() bool { return t.config.Trace != nil }
 
 func (t *tracer) note(action protocol.Action, p *peer, cause protocol.Cause) {
 	if t.config.Trace != nil {
-		t.report(action, p, cause)
+		t.config.Trace(t.describe(action, p, cause))
 	}
 }
 
-func (t *tracer) report(action protocol.Action, p *peer, cause protocol.Cause) {
+// noteHeldBack tells each cause once, since a dial that is due is tried at every step.
+func (t *tracer) noteHeldBack(p *peer, cause protocol.Cause) {
+	if t.on() && !slices.Contains(p.heldBack, cause) {
+		p.heldBack = append(p.heldBack, cause)
+		t.note(protocol.HeldBack, p, cause)
+	}
+}
+
+func (t *tracer) noteForward(r *route, next *peer) {
+	if t.on() {
+		d := t.describe(protocol.Forwarded, next, protocol.CloserToSeeker)
+		d.Source = r.seek.Origin.ID
+		t.config.Trace(d)
+	}
+}
+
+func (t *tracer) describe(action protocol.Action, p *peer, cause protocol.Cause) protocol.Decision {
 	d := protocol.Decision{At: t.now, Action: action, Cause: cause, Peer: p.id, Distance: -1}
 	if p.hasPosition {
 		d.Distance = p.motionAt(t.now).Pos.Dist(t.avatar.here())
 	}
 	switch action {
-	case protocol.Introduced, protocol.Dialled:
+	case protocol.Introduced, protocol.HeldBack, protocol.Dialled:
 		d.Source = p.source
 	case protocol.RolesChanged:
 		d.Roles = p.roles
@@ -30,5 +50,5 @@ func (t *tracer) report(action protocol.Action, p *peer, cause protocol.Cause) {
 		d.Roles = p.roles
 		d.Silence = t.now - p.heard
 	}
-	t.config.Trace(d)
+	return d
 }

@@ -12,7 +12,7 @@ type Decision struct {
 	Action Action
 	Cause  Cause
 	Peer   wire.ID
-	// Source is who reported the peer, for Introduced and Dialled.
+	// Source is who reported the peer, for Introduced, HeldBack and Dialled. For Forwarded it is the seeker.
 	Source wire.ID
 	// Roles are the peer's, after RolesChanged and before Dropped.
 	Roles wire.Roles
@@ -28,6 +28,7 @@ type Action string
 // The actions, in about the order in which they happen to one peer.
 const (
 	Introduced   Action = "introduced"
+	HeldBack     Action = "held back"
 	Dialled      Action = "dialled"
 	GaveUp       Action = "gave up"
 	Linked       Action = "linked"
@@ -63,9 +64,20 @@ const (
 	Inbound       Cause = "it dialled"
 )
 
+// Why a dial is held back, besides NoRoom and PeerFull. Each is told once, until the peer is dialled.
+const (
+	NextBatch      Cause = "it waits for the next batch of dials"
+	TooManyDials   Cause = "too many dials are under way"
+	Overloaded     Cause = "this player is overloaded"
+	BudgetSpent    Cause = "the upload budget is spent"
+	AllowanceSpent Cause = "its source has caused too many dials"
+)
+
 // Why a peer's roles change, or it enters or leaves the view.
 const (
 	Distance     Cause = "of its distance"
+	NowNearest   Cause = "it is the nearest in its quadrant"
+	Displaced    Cause = "another is nearer in its quadrant"
 	PeerWish     Cause = "of what it wants"
 	CrowdLimit   Cause = "nearer players fill the limit"
 	PeerMeasured Cause = "it measured so first"
