@@ -3,6 +3,7 @@ package overlay
 import (
 	"bytes"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,7 +29,7 @@ func (c *command) do() {
 	switch c.verb {
 	case "tune": // [preset=NAME] KEY=VALUE..., for the players that start later
 		c.tune()
-	case "start": // NAME X Y [via=NAME|nobody] [limit=] [budget=] [world=], and a second to join in
+	case "start": // NAME X Y [via=NAME|nobody] [limit=] [budget=] [world=] [aoi=], and a second to join in
 		c.startPlayer()
 	case "run": // DURATION
 		c.run(c.duration(c.word()))
@@ -46,6 +47,8 @@ func (c *command) do() {
 		c.each(c.printNeighbors)
 	case "links": // NAME..., prints who dialled each
 		c.each(c.printLinks)
+	case "stats": // NAME FIELD..., prints those of protocol.Stats, rounded
+		c.printStats()
 	default:
 		c.disturb()
 	}
@@ -78,7 +81,7 @@ func (c *command) disturb() {
 		c.drops = nil
 	case "dial": // FROM TO, whether or not they are linked
 		c.player().connect(c.player(), func() {})
-	case "forge": // FROM TO piece NUMBER, or FROM TO offer NAME X Y [count=] at an address where nobody is
+	case "forge": // FROM TO piece NUMBER, or FROM TO offer NAME X Y [count=] [at=NAME]; without at, nobody is there
 		c.forge()
 	default:
 		c.fail("there is no such command")
@@ -109,6 +112,7 @@ func (c *command) startPlayer() {
 		MaxNeighbors: c.number(c.option("limit", "0")),
 		UploadBudget: c.number(c.option("budget", "0")),
 		World:        float64(c.number(c.option("world", "0"))),
+		AoI:          float64(c.number(c.option("aoi", "0"))),
 		Trace:        func(d protocol.Decision) { c.traceDecision(name, d) },
 	}
 	c.must(config.Validate())
@@ -169,6 +173,9 @@ func (c *command) forge() {
 		name := c.word()
 		entry := c.invent(c.point())
 		entry.ID = idOf(name)
+		if at := c.option("at", ""); at != "" {
+			entry.Addr = c.named(at).addr
+		}
 		m := wire.Message{Parts: wire.HasOffers}
 		for i := range c.number(c.option("count", "1")) {
 			m.Offers = append(m.Offers, entry)
@@ -198,6 +205,17 @@ func (c *command) printLinks(p *player) {
 			}
 			all = append(all, direction+nameOf(peer.id))
 		}
+	}
+	c.printList(p, all)
+}
+
+func (c *command) printStats() {
+	p := c.player()
+	var all []string
+	for len(c.args) > 0 {
+		name := c.word()
+		value := reflect.ValueOf(p.Stats()).FieldByName(name).Convert(reflect.TypeFor[float64]())
+		all = append(all, fmt.Sprintf("%s %.0f", name, value.Float()))
 	}
 	c.printList(p, all)
 }

@@ -1,7 +1,6 @@
 package overlay
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -11,23 +10,6 @@ import (
 	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
-
-func TestARestartWithTheSameKeyLeavesOneEntry(t *testing.T) {
-	inBothPresets(t, func(t *testing.T, m *mesh) {
-		a, b := m.add(10, 10), m.add(20, 20)
-		b.down = true
-		m.run(500 * time.Millisecond)
-		again := m.start(protocol.Config{ID: b.id(), Seed: 1, Position: &geom.Point{X: 30, Y: 30}})
-		m.run(5 * time.Second)
-		if err := errors.Join(a.Send(a.clock(), b.id(), nil, true), again.Send(again.clock(), a.id(), nil, true)); err != nil {
-			t.Fatal(err)
-		}
-		m.run(time.Second)
-		if n, _ := a.neighbor(again); n.Motion.Pos != again.avatar.here() || len(a.table.linked) != 1 || a.story(b) != "ELEm" || again.story(a) != "Em" {
-			t.Errorf("%d entries, at %v; saw %q and %q", len(a.table.linked), n.Motion.Pos, a.story(b), again.story(a))
-		}
-	})
-}
 
 func TestAPeerThatIsDownThroughTenDialsIsSoonBack(t *testing.T) {
 	m := newMesh(t, Adaptive)
@@ -195,24 +177,6 @@ func TestIslandsMergeAfterAPartitionLongerThanEveryTimeout(t *testing.T) {
 	m.drops = nil
 	m.run(30 * time.Second)
 	m.checkViews()
-}
-
-func TestANeighbourLimitKeepsTheNearest(t *testing.T) {
-	m := newMesh(t, Adaptive)
-	limited := m.start(protocol.Config{Position: &geom.Point{X: 500, Y: 500}, MaxNeighbors: 3})
-	var others []*player
-	for _, x := range []float64{545, 455, 540, 505, 497, 510} {
-		others = append(others, m.add(x, 500))
-	}
-	m.run(10 * time.Second)
-	for i, p := range others {
-		if got := limited.rolesOf(p).Has(wire.RoleAoI); got != (i >= 3) {
-			t.Errorf("the player at %v is an AoI neighbour: %v", p.avatar.here(), got)
-		}
-	}
-	if aoi := limited.Stats().EffectiveAoI; aoi < 9.5 || aoi > 10.5 {
-		t.Errorf("the effective AoI is %v m", aoi)
-	}
 }
 
 func TestAPlayerWhoseLinksAllLagDialsOneAtATime(t *testing.T) {

@@ -67,7 +67,7 @@ func TestDialsSlowDownWhileMostLinksAreLate(t *testing.T) {
 	m := newMesh(t, Adaptive)
 	p, stop := lagging(m, 6)
 	if dials := introduce(p, 1); dials != 1 {
-		t.Errorf("%d dials in 2 s with a backlog of %v, want 1", dials, p.overload.lag)
+		t.Errorf("%d dials in 2 s with a lag of %v, want 1", dials, p.overload.lag)
 	}
 	stop()
 	m.run(20 * time.Second)

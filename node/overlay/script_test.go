@@ -3,6 +3,7 @@ package overlay
 import (
 	"bytes"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -25,11 +26,28 @@ import (
 //	      [with=]               adds any of time, distance and silence, which few stories depend on
 //
 // What an application gets is traced too, as the actions got, undelivered, isolated and connected.
+// A script runs in the adaptive preset, and in paper too if it has the line "# This holds in both presets."
 func TestScripts(t *testing.T) {
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
-		s := &script{mesh: newMesh(t, Adaptive), byName: map[string]*player{}}
-		datadriven.RunTest(t, path, s.play)
+		play := func(t *testing.T, m *mesh) {
+			s := &script{mesh: m, byName: map[string]*player{}}
+			datadriven.RunTest(t, path, s.play)
+		}
+		if strings.Contains(readFile(t, path), "# This holds in both presets.\n") {
+			inBothPresets(t, play)
+		} else {
+			play(t, newMesh(t, Adaptive))
+		}
 	})
+}
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
 }
 
 // script is a mesh whose players have names.

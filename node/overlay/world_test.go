@@ -84,21 +84,6 @@ func TestEventsStayInOrderWhenDatagramsOvertakeStreamsAndHearsayIsStale(t *testi
 	}
 }
 
-func TestAMessageFromOutsideTheAoIIsMarkedFar(t *testing.T) {
-	m := newMesh(t, Adaptive)
-	a, b := m.add(10, 10), m.add(900, 900)
-	if err := b.Send(b.clock(), a.id(), []byte("psst"), true); err != nil {
-		t.Fatal(err)
-	}
-	if copies, _ := b.Broadcast(b.clock(), []byte("anybody?"), true); copies != 0 {
-		t.Errorf("a broadcast went to %d players outside the AoI", copies)
-	}
-	m.run(5 * time.Second)
-	if story := a.story(b); story != "m" || !a.events[0].Far {
-		t.Errorf("saw %q", story)
-	}
-}
-
 func TestImpossiblePositionsAreRefusedOrDropped(t *testing.T) {
 	m := newMesh(t, Adaptive)
 	a, b := m.add(10, 10), m.add(1000, 0)
