@@ -24,7 +24,7 @@ type Point = geom.Point
 // Motion is a position and the velocity there, as Pos and Vel.
 type Motion = geom.Motion
 
-// Factory makes a player's part of an overlay other than QuON. Package protocol says what that must do.
+// Factory makes a player's part of an overlay: QuON with tuned parameters, or another. Package protocol says what that must do.
 type Factory = protocol.Factory
 
 // Hop is the journey of one update from a neighbour.

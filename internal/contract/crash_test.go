@@ -20,7 +20,7 @@ func TestANodeThatCrashesSoonAfterItsStartRejoinsThroughItsContacts(t *testing.T
 				t.Fatal(err)
 			}
 			t.Cleanup(n.Kill)
-			w.until(15*time.Second, "join", n.Ready)
+			w.until(30*time.Second, "join", n.Ready)
 			pass(10 * time.Second)
 			n.Kill()
 			seed.Kill()

@@ -48,7 +48,7 @@ func (a *avatar) standAt(pos geom.Point) {
 }
 
 // isCoasting reports whether the application has left the player to go on at its last velocity.
-func (a *avatar) isCoasting() bool { return a.world > 0 && a.now-a.at >= 2*a.UpdateInterval }
+func (a *avatar) isCoasting() bool { return a.world > 0 && a.now-a.at >= a.CoastAfter }
 
 func (a *avatar) stopAtWalls() {
 	if !a.motion.After(a.now - a.at).Pos.Inside(a.world) {

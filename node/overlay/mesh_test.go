@@ -260,7 +260,7 @@ func (l *pipe) Dialed() bool                                   { return l.dialed
 func (l *pipe) Quality() (time.Duration, uint64)               { return 2 * oneWay, l.lost }
 func (l *pipe) TakesDatagram(int) bool                         { return true }
 func (l *pipe) Received() uint64                               { return l.received }
-func (l *pipe) Relayed() bool                                  { return false }
+func (l *pipe) Window() int                                    { return 0 }
 func (l *pipe) Abort()                                         { l.Close() }
 func (l *pipe) AppendShareable(dst []byte, a wire.Addr) []byte { return append(dst, a...) }
 

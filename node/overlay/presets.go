@@ -50,6 +50,7 @@ func adaptive() Params {
 			CorrectionGap:   80 * ms,
 			LossWatch:       2 * s,
 			CourseSmoothing: 1500 * ms,
+			CoastAfter:      333 * ms,
 			SharpTurn:       0.4,
 		},
 		InterestParams{

@@ -111,7 +111,7 @@ func (u *uplink) next() *peer {
 	var best *peer
 	for _, p := range u.waiting {
 		b := &p.outbox
-		if !b.hasRoom(u.pieceSize(p)) || !p.conn.helloReceived {
+		if !b.hasRoom(u.pieceSize(p)) || !p.conn.helloReceived || !leavesRoom(p) {
 			continue
 		}
 		if best == nil || b.inFlight < best.outbox.inFlight || b.inFlight == best.outbox.inFlight && b.turn < best.outbox.turn {
@@ -124,4 +124,12 @@ func (u *uplink) next() *peer {
 	u.turns++
 	best.outbox.turn = u.turns
 	return best
+}
+
+// leavesRoom reports whether the link would still send a position or a probe after another piece. Once QUIC's own
+// window is full it sends nothing, and after an outage it can stay so for seconds.
+func leavesRoom(p *peer) bool {
+	window := p.conn.link.Window()
+	const headers = 16 // one part in so many
+	return window == 0 || p.outbox.inFlight+fullPiece <= max(window-window/headers-fullPiece/2, minLinkWindow)
 }

@@ -15,10 +15,10 @@ type Link interface {
 	AppendShareable(dst []byte, addr wire.Addr) []byte
 	// Dialed reports whether this end opened the link.
 	Dialed() bool
-	// Relayed reports whether the link runs through another player.
-	Relayed() bool
 	// Quality gives the lowest round-trip time so far and the count of packets lost.
 	Quality() (minRTT time.Duration, lostPackets uint64)
+	// Window is how many bytes the link lets be on their way before it holds back everything, or 0 if there is no limit.
+	Window() int
 	// Received counts the packets that have come, acknowledgements included.
 	Received() uint64
 

@@ -80,6 +80,9 @@ func (l *Link) Quality() (minRTT time.Duration, lostPackets uint64) {
 	return stats.MinRTT, stats.PacketsLost + (l.pings.Load()+1)/2
 }
 
+// Window returns QUIC's congestion window, or 0 for a relayed link, which shares one.
+func (l *Link) Window() int { return int(l.path().stats().CongestionWindow) }
+
 // Received counts what has come from the peer, acknowledgements included. Only a change in it means anything.
 func (l *Link) Received() uint64 { return l.path().stats().PacketsReceived }
 

@@ -53,8 +53,8 @@ func (e *end) Addr() wire.Addr                  { return e.remote.addr[:] }
 func (e *end) Dialed() bool                     { return e.dialed }
 func (e *end) Quality() (time.Duration, uint64) { return e.rtt, e.lost }
 
-// The model has no queues and no relays.
-func (e *end) Relayed() bool          { return false }
+// The model has no queues and no congestion control.
+func (e *end) Window() int            { return 0 }
 func (e *end) TakesDatagram(int) bool { return true }
 
 func (e *end) Received() uint64 {

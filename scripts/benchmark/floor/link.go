@@ -82,7 +82,7 @@ func (l *link) Quality() (time.Duration, uint64) { return 2 * l.delay, 0 }
 
 // Plain UDP has no queue of its own, and no acknowledgements.
 func (l *link) TakesDatagram(int) bool { return true }
-func (l *link) Relayed() bool          { return false }
+func (l *link) Window() int            { return 0 }
 func (l *link) Received() uint64       { return 0 }
 func (l *link) Abort()                 { l.Close() }
 
