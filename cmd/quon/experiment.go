@@ -120,6 +120,7 @@ func printReadings(w io.Writer, plan []scenario.Run) {
 		s := run.Scenario
 		say("Movement", s.Reading.Movement)
 		say("Churn", s.Reading.Churn)
+		say("No effect", s.Reading.Unused)
 		if netem.NamesFile(s.Network.Latency) {
 			say("Latency", s.Reading.Latency)
 		}

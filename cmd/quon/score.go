@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -53,7 +52,7 @@ func newScoreCommand() *cobra.Command {
 		},
 	}
 	f := cmd.Flags()
-	f.Float64Var(&o.grf, "grf", 0, "a Game Rating Factor to turn into a MOS")
+	f.Float64Var(&o.grf, "grf", 0, "a Game Rating Factor, from 0 to 100, to turn into a MOS")
 	f.DurationVar(&o.rtt, "rtt", 0, "round-trip time (ping), such as 100ms")
 	f.DurationVar(&o.conditions.Jitter, "jitter", 0, "RFC 3550 jitter, such as 5ms")
 	f.Float64Var(&o.conditions.Loss, "loss", 0, "share of messages lost, from 0 to 1: 5% is 0.05")
@@ -77,7 +76,7 @@ func newScoreCommand() *cobra.Command {
 }
 
 func (o scoreOptions) rate(w io.Writer) error {
-	if math.IsNaN(o.grf) || math.IsInf(o.grf, 0) {
+	if !(o.grf >= 0 && o.grf <= 100) {
 		return badInput(fmt.Errorf("--grf is %v; ratings run from 0 to 100", o.grf))
 	}
 	opinion := quality.OpinionOf(o.grf)
@@ -89,6 +88,9 @@ func (o scoreOptions) rate(w io.Writer) error {
 }
 
 func (o scoreOptions) score(w io.Writer) (err error) {
+	if o.conditions.BurstRatio == 0 {
+		return badInput(errors.New("--burst-ratio must be above 0; random loss has 1"))
+	}
 	scorer := quality.Scorer{OPScoreJitterWeight: o.opscoreJitterWeight}
 	if scorer.Assumed, err = quality.Assumed(o.category); err != nil {
 		return badInput(err)
@@ -137,6 +139,9 @@ func (o scoreOptions) fit(cmd *cobra.Command) error {
 	}
 	if len(ratings.Ignored) > 0 {
 		fmt.Fprintf(cmd.ErrOrStderr(), "Columns not used: %.60q\n", ratings.Ignored)
+	}
+	for _, note := range ratings.Notes {
+		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
 	}
 	fitted, err := quality.Fit(ratings, assumed, o.seed)
 	if err != nil {

@@ -66,6 +66,7 @@ func (c Column) Unit() string {
 
 // Texts returns the cells as they are, trimmed and with accents composed.
 func (c Column) Texts() []string {
+	c.table.used[c.index] = true
 	texts := make([]string, c.table.Len())
 	for i := range texts {
 		texts[i] = norm.NFC.String(c.table.rows.cell(i, c.index))
@@ -79,6 +80,7 @@ func convert[T any](c Column, missing T, read func(cell string) (T, error)) ([]T
 	if err := c.checkPlace(); err != nil {
 		return nil, err
 	}
+	t.used[c.index] = true
 	values := make([]T, t.Len())
 	for i := range values {
 		cell := t.rows.cell(i, c.index)
@@ -106,7 +108,11 @@ func (c Column) checkPlace() error {
 	}
 	for i := 0; t.width > len(titles) && i < t.Len(); i++ {
 		if width := t.rows.width(i); width > len(titles) {
-			return t.Errorf(i, "%d cells under a header of %d: title every column, and quote values that hold the separator", width, len(titles))
+			fix := "title every column, and quote values that hold the separator"
+			if t.separator == ',' {
+				fix = "if numbers have decimal commas, write them with points, or part the cells with semicolons; or else " + fix
+			}
+			return t.Errorf(i, "%d cells under a header of %d: %s", width, len(titles), fix)
 		}
 	}
 	for i, title := range titles {

@@ -10,11 +10,12 @@ func (t *Table) NumberColumns(columns []Column) ([][]float64, error) {
 		if err := c.checkPlace(); err != nil {
 			return nil, err
 		}
+		t.used[c.index] = true
 		values[k] = make([]float64, t.Len())
 	}
 	for i := range t.Len() {
 		r := row{cells: t.rows.cells(i)}
-		if t.spaced && len(r.cells) < t.width {
+		if t.separator == spaces && len(r.cells) < t.width {
 			return nil, t.Errorf(i, "%d cells in a row of %d, and spaces do not show which is blank: write NA for a missing one", len(r.cells), t.width)
 		}
 		for k, c := range columns {

@@ -3,6 +3,7 @@ package table
 import (
 	"math"
 	"slices"
+	"strings"
 )
 
 // grid is where a matrix's numbers and labels lie in a table.
@@ -34,6 +35,10 @@ func newGrid(t *Table) *grid {
 		g.left = 1
 		g.width--
 	}
+	// A line with too few cells to label the columns is a title.
+	if g.left == 0 && top != nil && len(top) < g.width {
+		t.skipped.add(t.header.line, strings.Join(top, ", "))
+	}
 	if g.left == 1 && top != nil && g.hasCorner() {
 		g.corner = top[0]
 		g.columnLabels = top[1:]
@@ -63,7 +68,7 @@ func (g *grid) findNumberedLabels() {
 		g.notes = append(g.notes, "the first row and column are read as values: if they are labels, write a title in the corner")
 		return
 	}
-	g.notes = append(g.notes, "the first row and column are read as labels: if they are values, write 0 in the corner")
+	g.notes = append(g.notes, "the first row and column are read as labels: if they are values, write 0.0 in the corner")
 	g.first = 1
 	g.columnLabels = top
 }
@@ -113,7 +118,7 @@ func (g *grid) readRow(i int, siteOf []int, into []float64) error {
 	t := g.table
 	r := row{cells: t.rows.cells(g.first + i)}
 	// Between spaces, nothing shows which cell of a short row is the blank one.
-	if cells := len(r.cells) - g.left; cells < len(siteOf) && !g.isTriangle() && t.spaced {
+	if cells := len(r.cells) - g.left; cells < len(siteOf) && !g.isTriangle() && t.separator == spaces {
 		return t.Errorf(g.first+i, "%d cells in a row of %d: write 0 for a missing one", cells, len(siteOf))
 	}
 	for column, site := range siteOf {

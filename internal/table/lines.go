@@ -21,12 +21,13 @@ type lineReader struct {
 	rowStart, rowBytes int
 	// line is the one that Read is passing on, and unread the rest of it.
 	line, unread []byte
+	comments     *skipped
 }
 
-func newLineReader(text io.Reader) *lineReader {
+func newLineReader(text io.Reader, comments *skipped) *lineReader {
 	scanner := bufio.NewScanner(text)
 	scanner.Buffer(nil, maxLine)
-	return &lineReader{scanner: scanner}
+	return &lineReader{scanner: scanner, comments: comments}
 }
 
 func (l *lineReader) startRow() { l.rowBytes = 0 }
@@ -44,6 +45,7 @@ func (l *lineReader) next() ([]byte, error) {
 	}
 	line := l.scanner.Bytes()
 	if isComment(line) {
+		l.comments.add(l.number, string(line))
 		return nil, nil
 	}
 	if l.rowBytes == 0 {

@@ -36,7 +36,10 @@ func (t *Table) Matrix() (Matrix, error) {
 	if err != nil {
 		return Matrix{}, err
 	}
-	m := Matrix{Notes: slices.Concat(g.notes, sites.notes)}
+	if err := g.checkLookalikes(); err != nil {
+		return Matrix{}, err
+	}
+	m := Matrix{Notes: slices.Concat(g.notes, sites.notes, t.SkippedLines())}
 	m.Title, m.Unit = splitUnit(g.corner)
 	if m.Cells, err = BlankCells(sites.count); err != nil {
 		return Matrix{}, fmt.Errorf("%s: %w", t.name, err)

@@ -8,6 +8,9 @@ import (
 // noSite is the site of a column of totals or remarks.
 const noSite = -1
 
+// statistics title the columns that describe a row, beside those of IsTotal.
+var statistics = []string{"min", "minimum", "max", "maximum", "std", "stdev", "stddev", "count"}
+
 // sites numbers the sites of a matrix: first those of its rows, in order, and then those that only have a column.
 type sites struct {
 	count    int
@@ -67,7 +70,7 @@ func (g *grid) sitesByLabel() (sites, error) {
 	for j, label := range g.columnLabels {
 		site, hasRow := rows[LabelKey(label)]
 		switch {
-		case IsTotal(label) || !hasRow && !valueInColumn[j]:
+		case IsTotal(label) || !hasRow && (!valueInColumn[j] || slices.Contains(statistics, fold(label))):
 			site = noSite
 			skipped = append(skipped, label)
 		case !hasRow:

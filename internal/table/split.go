@@ -34,8 +34,8 @@ func (r row) cell(i int) string {
 }
 
 // split yields the rows that are not blank, with each cell trimmed. A row's list of cells is reused for the next.
-func split(text io.Reader, separator rune) iter.Seq2[row, error] {
-	lines := newLineReader(text)
+func split(text io.Reader, separator rune, comments *skipped) iter.Seq2[row, error] {
+	lines := newLineReader(text, comments)
 	next := delimited(lines, separator)
 	if separator == spaces {
 		next = spaced(lines)
@@ -84,7 +84,7 @@ func findSeparator(text string) rune {
 	for _, separator := range separators {
 		var widths []int
 		rows := 0
-		for r, err := range split(strings.NewReader(text), separator) {
+		for r, err := range split(strings.NewReader(text), separator, new(skipped)) {
 			if err == nil {
 				widths = append(widths, len(r.cells))
 			}

@@ -23,12 +23,15 @@ const (
 
 // Table is the data rows of a file, under its header if it has one. It is used by one goroutine at a time.
 type Table struct {
-	name   string
-	header row
-	rows   store
-	width  int
-	spaced bool
-	habits *habits
+	name      string
+	header    row
+	rows      store
+	width     int
+	separator rune
+	habits    *habits
+	skipped   skipped
+	// used marks the columns that have been read.
+	used map[int]bool
 }
 
 // Read reads a file. The table has at least one data row.
@@ -46,9 +49,12 @@ func ParseText(name, text string) (*Table, error) { return Parse(name, strings.N
 
 // Parse reads a stream, and stops at the first limit that it passes. Errors call it name.
 func Parse(name string, r io.Reader) (*Table, error) {
-	t := &Table{name: name}
+	t := &Table{name: name, used: map[int]bool{}}
 	if err := t.read(r); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if err := t.checkComments(); err != nil {
+		return nil, err
 	}
 	if t.Len() == 0 {
 		return nil, fmt.Errorf("%s holds no rows of data", name)
@@ -65,11 +71,10 @@ func (t *Table) read(r io.Reader) error {
 	if _, err := io.Copy(&head, io.LimitReader(text, sampleBytes)); err != nil {
 		return err
 	}
-	separator := findSeparator(head.String())
-	t.spaced = separator == spaces
+	t.separator = findSeparator(head.String())
 	var sample []row
 	cells := 0
-	for r, err := range split(io.MultiReader(strings.NewReader(head.String()), text), separator) {
+	for r, err := range split(io.MultiReader(strings.NewReader(head.String()), text), t.separator, &t.skipped) {
 		if err != nil {
 			return err
 		}
@@ -96,7 +101,13 @@ func (t *Table) read(r io.Reader) error {
 
 // begin takes the first rows, among which the header is.
 func (t *Table) begin(sample []row) {
-	for _, r := range t.findHeader(sample) {
+	data := t.findHeader(sample)
+	for _, r := range sample[:len(sample)-len(data)] {
+		if r.line != t.header.line {
+			t.skipped.add(r.line, strings.Join(r.cells, ", "))
+		}
+	}
+	for _, r := range data {
 		t.add(r)
 	}
 	t.width = max(t.width, len(t.header.cells))

@@ -46,7 +46,7 @@ func (t *Table) WithoutTotals(labels ...Column) (*Table, []string) {
 	if len(totals) > 1 {
 		note += fmt.Sprintf(", with %d more", len(totals)-1)
 	}
-	kept := &Table{name: t.name, header: t.header, width: t.width, spaced: t.spaced}
+	kept := &Table{name: t.name, header: t.header, width: t.width, separator: t.separator, skipped: t.skipped, used: t.used}
 	for i := range t.Len() {
 		if _, total := slices.BinarySearch(totals, i); !total {
 			kept.rows.add(row{t.rows.line(i), t.rows.cells(i)})

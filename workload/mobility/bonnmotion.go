@@ -40,6 +40,9 @@ func parseBonnMotion(name, text string) ([][]sample, error) {
 	var players [][]sample
 	for number, line := range contentLines(text) {
 		samples, err := parseWaypoints(line, width)
+		if width == 3 && (err != nil || isInTwoPlaces(samples)) && fits3D(line) {
+			return nil, fmt.Errorf("%s:%d: these numbers make a walk only if the file has z too: add the line #3D at its top", name, number)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
 		}
@@ -50,6 +53,20 @@ func parseBonnMotion(name, text string) ([][]sample, error) {
 		return nil, fmt.Errorf("%s has one waypoint a line, but BonnMotion has one player a line: for a table, add the header time x y and end its name in .txt", name)
 	}
 	return players, nil
+}
+
+func fits3D(line string) bool {
+	samples, err := parseWaypoints(line, 4)
+	return err == nil && len(samples) > 1 && !isInTwoPlaces(samples)
+}
+
+func isInTwoPlaces(samples []sample) bool {
+	for i := 1; i < len(samples); i++ {
+		if samples[i].at == samples[i-1].at && samples[i].pos != samples[i-1].pos {
+			return true
+		}
+	}
+	return false
 }
 
 // holdsMoreNumbers lets a file over the limit be refused before its positions take memory.

@@ -33,6 +33,13 @@ var statedWalks = map[string]struct {
 	"triples":          {text: "t,a.x,a.y,a.z,x_x,x_y,x_z\n0,0,1,0,5,1,5\n10,20,1,0,5,1,5\n20,20,1,30,5,1,5\n", says: "the ground is xz"},
 	"one titled pair":  {text: "id,t,world_x,world_y,vel_x,vel_y\n1,0,0,0,1,1\n2,0,5,5,1,1\n1,10,20,0,1,1\n1,20,20,30,1,1\n", says: `"world_x", "world_y";`},
 	"dates and clocks": {text: "id,date,time,x,y\n1,2024-07-01,00:00:15,20,30\n1,2024-07-01,00:00:05,20,0\n2,2024-06-30,23:59:55,5,5\n1,2024-06-30,23:59:55,0,0\n", says: `times from "time"`},
+	"Godot":            {text: "ticks_msec,node,x,y\n0,a,0,0\n0,b,5,5\n10000,a,20,0\n20000,a,20,30\n", says: "units of 1ms"},
+	"Unity":            {text: "Time.time,gameObject.name,x,y\n0,a,0,0\n0,b,5,5\n10,a,20,0\n20,a,20,30\n", says: `players from "gameObject.name"`},
+	"Netcode":          {text: "Time,ClientId,X,Y\n0,0,0,0\n1,1,5,5\n10,0,20,0\n20,0,20,30\n", says: `players from "ClientId"`},
+	"Unreal":           {text: "---,Time,Actor,X,Y\nr0,0,a,0,0\nr1,0,b,5,5\nr2,10,a,20,0\nr3,20,a,20,30\n", says: `columns not used: "---"`},
+	"comment":          {text: "id,t,x,y\n1,0,0,0\n2,0,5,5\n# 3,0,9,9\n1,10,20,0\n1,20,20,30\n", says: `comments: 4 "# 3,0,9,9"`},
+	"quoted hash":      {text: "id,t,x,y\n\"# 1\",0,0,0\nb,0,5,5\n\"# 1\",10,20,0\n\"# 1\",20,20,30\n", says: "2 recorded"},
+	"settled units":    {"# units: cm, ms\nid,t,x,y\n1,0,0,0\n2,0,500,500\n1,1e4,2000,0\n1,2e4,2000,3000\n", "0.01 m", Spec{Scale: 0.01, TimeUnit: "ms"}},
 	"moved":            {text: "id,t,x,y\n1,0,-7,0\n2,0,-2,5\n1,10,13,0\n1,20,13,30\n", says: "the world starts at -7,0 m"},
 	"DisasterArea":     {text: strings.ReplaceAll("0.0 0 0 0 10.0 20 0 2 20.0 20 30 1 0.0 5 5 0 ", " ", "\n"), says: "DisasterArea"},
 	"BonnMotion, tabs": {text: "\n#3D\n0.0\t0\t0\t9\t10\t20\t0\t9\t20\t20\t30\t9\n0.0\t5\t5\t1\n", says: "BonnMotion"},
@@ -121,21 +128,29 @@ var openTracks = map[string]struct {
 	spec Spec
 }{
 	"either may be height: set mobility.ground": {text: "t,x,y,z\n0,0,0,0\n10,0,20,30\n"},
-	"no z column":                    {"t,x,y\n0,1,2\n", Spec{Ground: "xz"}},
-	"must be xy, xz or yz":           {"t,x,y\n0,1,2\n", Spec{Ground: "up"}},
-	"set mobility.frame_rate":        {text: "frame,x,y\n0,1,2\n"},
-	"has no column of frames":        {"time,x,y\n0,1,2\n", Spec{FrameRate: 20}},
-	"frame rate -1":                  {"frame,x,y\n0,1,2\n", Spec{FrameRate: -1}},
-	"is the frame rate right":        {"frame,x,y\n1e18,1,2\n", Spec{FrameRate: 20}},
-	"leave the frame rate":           {ns2Start, Spec{FrameRate: 20}},
-	"every row has a blank":          {text: "t,x,y\n0,1,\n1,,2\n"},
-	"a.txt:3: 4 cells in a row of 5": {text: "id t x y hp\n1 0 1 2 99\n1 1 2 99\n1 2 1 2 99\n"},
-	`no y column for "2"`:            {text: "t,x1,y1,x2\n0,1,2,3\n"},
-	"are the same player's x":        {text: "t,a_x,a_y,x_a\n0,1,2,3\n"},
-	"title the one to replay":        {text: "id,t,head_x,head_y,aim_x,aim_y\n1,0,1,2,3,4\n1,1,1,2,3,4\n"},
-	"a.txt:4: 7.5 is no status":      {text: "0\n1\n1\n7.5\n2\n2\n"},
-	"ends inside a waypoint":         {text: "0\n1\n1\n0\n5\n"},
-	"out of order":                   {text: "3\n1\n1\n0\n"},
+	"no z column":                           {"t,x,y\n0,1,2\n", Spec{Ground: "xz"}},
+	"must be xy, xz or yz":                  {"t,x,y\n0,1,2\n", Spec{Ground: "up"}},
+	"set mobility.frame_rate":               {text: "frame,x,y\n0,1,2\n"},
+	"has no column of frames":               {"time,x,y\n0,1,2\n", Spec{FrameRate: 20}},
+	"frame rate -1":                         {"frame,x,y\n0,1,2\n", Spec{FrameRate: -1}},
+	"is the frame rate right":               {"frame,x,y\n1e18,1,2\n", Spec{FrameRate: 20}},
+	"leave the frame rate":                  {ns2Start, Spec{FrameRate: 20}},
+	"every row has a blank":                 {text: "t,x,y\n0,1,\n1,,2\n"},
+	"a.txt:3: 4 cells in a row of 5":        {text: "id t x y hp\n1 0 1 2 99\n1 1 2 99\n1 2 1 2 99\n"},
+	`no y column for "2"`:                   {text: "t,x1,y1,x2\n0,1,2,3\n"},
+	"are the same player's x":               {text: "t,a_x,a_y,x_a\n0,1,2,3\n"},
+	"title the one to replay":               {text: "id,t,head_x,head_y,aim_x,aim_y\n1,0,1,2,3,4\n1,1,1,2,3,4\n"},
+	"a.txt:4: 7.5 is no status":             {text: "0\n1\n1\n7.5\n2\n2\n"},
+	"ends inside a waypoint":                {text: "0\n1\n1\n0\n5\n"},
+	`a.txt:2: "# 1" may be a name`:          {text: "player,t,x,y\n# 1,0,1,2\nbo,0,3,4\n"},
+	`a.txt:2: "# 7" may be a name`:          {text: "player;t;x;y\n# 7;0;1;2\n"},
+	"decimal commas":                        {text: "t,x,y\n0,0,1,5,2,5\n"},
+	"add the line #3D":                      {text: "0 0 0 0 20 40 0 0 40 80 0 0\n"},
+	"if the file has z too":                 {text: "0 9 9 1 20 40 9 1\n"},
+	"names another unit than m,":            {text: "# units: centimetres\nt,x,y\n0,1,2\n"},
+	"names another unit than s,":            {text: "Times in ms\nt,x,y\n0,1,2\n"},
+	`"Spieler" seems to tell players apart`: {text: "t,hp,Spieler,x,y\n0,9,a,0,0\n1,9,b,30,0\n2,8,a,1,0\n3,7,b,31,0\n4,7,a,2,0\n5,7,b,32,0\n"},
+	"out of order":                          {text: "3\n1\n1\n0\n"},
 }
 
 func TestAmbiguousTracksAreRefusedWithTheCause(t *testing.T) {
@@ -149,5 +164,15 @@ func TestAmbiguousTracksAreRefusedWithTheCause(t *testing.T) {
 	}
 	if err := (Spec{Ground: "xz"}).Validate(); err == nil || !strings.Contains(err.Error(), "needs a file") {
 		t.Errorf("a ground with no file: error %v", err)
+	}
+}
+
+func TestColumnsThatTellNoPlayersApartAreOnlyNamed(t *testing.T) {
+	f, err := replayOf(t, "a.csv", "t,foot,life,x,y\n0,l,1,0,0\n1,r,1,1,0\n2,l,1,2,0\n3,r,2,900,0\n4,l,2,901,0\n5,r,2,902,0\n", Spec{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(f.Recording(), `columns not used: "foot", "life"`) {
+		t.Error(f.Recording())
 	}
 }

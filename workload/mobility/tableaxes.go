@@ -10,7 +10,10 @@ import (
 	"github.com/quon/quon/internal/table"
 )
 
-var metresIn = map[string]float64{"": 1, "m": 1, "metres": 1, "meters": 1, "cm": 0.01, "mm": 0.001, "km": 1000, "ft": 0.3048}
+var metresIn = map[string]float64{
+	"": 1, "m": 1, "metres": 1, "meters": 1, "cm": 0.01, "centimetres": 0.01, "centimeters": 0.01,
+	"mm": 0.001, "millimetres": 0.001, "millimeters": 0.001, "km": 1000, "kilometres": 1000, "kilometers": 1000, "ft": 0.3048, "feet": 0.3048,
+}
 
 func axisNames(axis string) []string {
 	names := strings.Fields(strings.ReplaceAll("? ?_pos pos_? ?_position position_? ?_coord ?_coordinate loc_? location_?", "?", axis))
@@ -138,5 +141,8 @@ func commonUnit(t *table.Table, columns []table.Column, s Spec) (float64, error)
 			return 0, fmt.Errorf("%s: %.60q: x and y need one unit of m, cm, mm, km or ft, or else mobility.scale (--movement-scale), in metres per unit", t.Name(), column.Name())
 		}
 	}
-	return metres, nil
+	if s.Scale != 0 || columns[0].Unit() != "" {
+		return metres, nil
+	}
+	return metres, t.CheckUnit("m", func(word string) float64 { return metresIn[word] }, "as mobility.scale (--movement-scale)")
 }

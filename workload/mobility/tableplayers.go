@@ -9,7 +9,10 @@ import (
 	"github.com/quon/quon/internal/table"
 )
 
-var playerNames = []string{"player", "player_id", "player_name", "node", "node_id", "avatar", "avatar_id", "user", "user_id", "entity", "entity_id", "agent", "track", "track_id", "id", "name"}
+var playerNames = []string{
+	"player", "player_id", "player_name", "node", "node_id", "avatar", "avatar_id", "user", "user_id", "entity", "entity_id", "agent", "track", "track_id", "id", "name",
+	"client", "client_id", "actor", "actor_name", "pawn", "character", "game_object", "game_object_name", "object",
+}
 
 // tablePlayer is where one player's positions are in a table.
 type tablePlayer struct {

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	timeNames  = []string{"time", "timestamp", "t", "video_time", "game_time", "date_time", "elapsed", "seconds", "date"}
+	timeNames  = []string{"time", "timestamp", "t", "video_time", "game_time", "date_time", "elapsed", "seconds", "date", "Time.time"}
 	frameNames = []string{"frame", "frame_id", "frame_number", "frame_no", "frame_index", "frames", "tick", "ticks", "step", "time_step"}
 )
 
@@ -26,6 +26,12 @@ func readTimes(t *table.Table, s Spec) (times []time.Duration, clock string, err
 		framed = true
 		timed = false
 	}
+	// Godot's ticks_msec counts time, not frames.
+	if framed && !timed && hasTimeUnit(frames) {
+		column = frames
+		timed = true
+		framed = false
+	}
 	switch {
 	case s.FrameRate != 0 && framed:
 		return readFrames(t, frames, s.FrameRate)
@@ -37,6 +43,11 @@ func readTimes(t *table.Table, s Spec) (times []time.Duration, clock string, err
 		return nil, "", fmt.Errorf("%s counts time in %.60q: set mobility.frame_rate (--movement-frame-rate) to how many make a second", t.Name(), frames.Name())
 	}
 	return nil, "", timeErr
+}
+
+func hasTimeUnit(column table.Column) bool {
+	unit, err := table.ParseTimeUnit(column.Unit())
+	return err == nil && unit != 0
 }
 
 func readFrames(t *table.Table, column table.Column, rate float64) ([]time.Duration, string, error) {
@@ -63,6 +74,9 @@ func readInstants(t *table.Table, column table.Column, s Spec) ([]time.Duration,
 	unit := cmp.Or(stated, options.Unit, time.Second)
 	times, err := column.Times(options)
 	if errors.Is(err, table.ErrNoUnit) {
+		if err := t.CheckTimeUnit("s", "as mobility.time_unit (--movement-time-unit)"); err != nil {
+			return nil, "", err
+		}
 		options.Unit = unit
 		times, err = column.Times(options)
 	}

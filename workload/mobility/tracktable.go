@@ -106,6 +106,11 @@ func (t *trackTable) tracks(yIsHeight bool) (parsed, error) {
 		}
 		samples, clashing := t.samplesOf(p)
 		clashes = append(clashes, clashing...)
+		if len(file.players) == 0 && len(samples) > 0 {
+			if err := t.checkIsOnePlayer(p); err != nil {
+				return parsed{}, err
+			}
+		}
 		positions += len(samples)
 		blanks += len(p.rows) - len(samples)
 		if len(samples) > 0 {
@@ -129,6 +134,7 @@ func (t *trackTable) tracks(yIsHeight bool) (parsed, error) {
 	if doubtful != nil {
 		file.notes = append(file.notes, "taken for players, though they may sum up others: "+table.ListLabels(doubtful))
 	}
+	file.notes = append(file.notes, t.table.Ignored()...)
 	return file, nil
 }
 

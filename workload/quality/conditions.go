@@ -39,10 +39,22 @@ func (c Conditions) Validate() error {
 		within("loss as a share (5% is 0.05)", c.Loss, 0, 1),
 		within("late messages as a share (5% is 0.05)", c.Late, 0, 1),
 		within("burst ratio", c.BurstRatio, 0, 100),
+		c.checkBursts(),
 		within("client impairment", c.Client, 0, highestGRF),
 		within("server impairment", c.Server, 0, highestGRF),
 		within("experience", c.Experience, 0, maxExperience),
 	)
+}
+
+// checkBursts refuses runs shorter than one message. Runs of losses are 1/(1-loss) long at random, and runs of
+// arrivals 1/loss, and the burst ratio scales both.
+func (c Conditions) checkBursts() error {
+	const rounding = 1e-9
+	least := max(c.Loss, 1-c.Loss)
+	if c.Loss > 0 && c.Loss <= 1 && c.BurstRatio > 0 && c.BurstRatio < least-rounding {
+		return fmt.Errorf("burst ratio is %g; at a loss of %g it must be at least %.6g, since no run is shorter than one message", c.BurstRatio, c.Loss, least)
+	}
+	return nil
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

@@ -29,6 +29,8 @@ type Ratings struct {
 	Effort []Rating
 	// Ignored lists the titles of the columns that ReadRatings had no use for.
 	Ignored []string
+	// Notes name the lines that were skipped.
+	Notes []string
 }
 
 // ScaleFit is the outcome of fitting one scale.

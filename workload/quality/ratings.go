@@ -46,6 +46,7 @@ func ratingsFrom(t *table.Table) (Ratings, error) {
 		return r, fmt.Errorf("%s has no ratings: it needs a header row, with scores from 1 to 5 under quality or effort", t.Name())
 	}
 	r.Ignored = s.unread
+	r.Notes = t.SkippedLines()
 	return r, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -36,6 +37,9 @@ func ParseLatency(spec string, seed uint64) (Latency, error) {
 		}
 		return constant(d), nil
 	}
+	if isBareNumber(spec) {
+		return nil, fmt.Errorf("latency %[1]s lacks a unit: write %[1]sms for that delay one way, or ./%[1]s for a file", spec)
+	}
 	m, err := readMatrix(spec, seed)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("latency must be none, internet, a one-way duration such as 40ms, or a file of round trips: %w", err)
@@ -46,7 +50,12 @@ func ParseLatency(spec string, seed uint64) (Latency, error) {
 // NamesFile reports whether ParseLatency takes spec as a path.
 func NamesFile(spec string) bool {
 	_, err := time.ParseDuration(spec)
-	return err != nil && spec != "" && !strings.EqualFold(spec, "none") && !strings.EqualFold(spec, "internet")
+	return err != nil && spec != "" && !isBareNumber(spec) && !strings.EqualFold(spec, "none") && !strings.EqualFold(spec, "internet")
+}
+
+func isBareNumber(spec string) bool {
+	_, err := strconv.ParseFloat(spec, 64)
+	return err == nil
 }
 
 type constant time.Duration

@@ -100,7 +100,7 @@ func TestUnmeasuredPairsGetTheMedian(t *testing.T) {
 
 func TestBadLatenciesNameTheCause(t *testing.T) {
 	for spec, want := range map[string]string{
-		"40": "such as 40ms", "-1ms": "from 0 to", "1m": "from 0 to",
+		"40": "lacks a unit: write 40ms", "fast": "such as 40ms", "-1ms": "from 0 to", "1m": "from 0 to",
 		matrixFile(t, "0 0.02\n0.02 0\n"): "unit other than ms", matrixFile(t, "0 9e4\n9e4 0\n"): "rtt.csv:us",
 		matrixFile(t, "0 0\n0 0\n"): "no round trip", matrixFile(t, "0 1 2\n1 0 2\n"): "not square",
 	} {

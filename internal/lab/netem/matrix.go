@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -50,8 +49,6 @@ func cutUnit(spec string) (path, unit string) {
 	return spec, ""
 }
 
-var oneWayTitle = regexp.MustCompile(`(?i)(one|1)[ _-]?way|^owd`)
-
 func newMatrix(t *table.Table, unitName string, seed uint64) (Latency, error) {
 	rtts, err := readCells(t)
 	if err != nil {
@@ -62,6 +59,9 @@ func newMatrix(t *table.Table, unitName string, seed uint64) (Latency, error) {
 	unit, err := table.ParseTimeUnit(unitName)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", t.Name(), err)
+	}
+	if err := checkTitles(t, rtts.Title, stated); err != nil {
+		return nil, err
 	}
 	kind, trips := "round trips", 1.0
 	if oneWayTitle.MatchString(rtts.Title) {

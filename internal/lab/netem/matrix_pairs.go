@@ -70,6 +70,7 @@ func readPairs(t *table.Table, from, to table.Column) (table.Matrix, error) {
 	if m.Cells, err = table.BlankCells(sites); err != nil {
 		return table.Matrix{}, fmt.Errorf("%s: %w", t.Name(), err)
 	}
+	m.Notes = append(m.Notes, t.Ignored()...)
 	if repeats := average(m.Cells, pairs, delays[0]); repeats > 0 {
 		m.Notes = append(m.Notes, fmt.Sprintf("rows that repeat a pair are averaged (%d)", repeats))
 	}

@@ -27,6 +27,10 @@ var statedMatrices = map[string]struct{ text, says string }{
 	"pairs":             {"from,to,rtt_ms\na,b,20\nA,c,40\nC,b,80\n", `a list of pairs, with the delay in "rtt_ms"`},
 	"numbered pairs":    {"RTT (us);dst;loss;src\n2e4;1;0;0\n4e4;2;0;0\n8e4;2;0;1\n", "in us"},
 	"untitled pairs":    {"a b 20\na c 40\nb c 80\n", "a list of pairs"},
+	"half trips":        {"from,to,half_rtt_ms\na,b,10\na,c,20\nb,c,40\n", "one-way delays"},
+	"statistics":        {",a,b,c,Min,StdDev\na,0,20,40,20,9\nb,20,0,80,20,9\nc,40,80,0,40,9\n", `remarks: "Min", "StdDev"`},
+	"unused column":     {"from,to,rtt,loss\na,b,20,0\na,c,40,0\nb,c,80,0\n", `columns not used: "loss"`},
+	"harmless title":    {"By us in us-east-1, every 5 s\n# RTT (ms), twice one way\n0,20,40\n20,0,80\n40,80,0\n", `titles or comments: 1 "By us in us-east-1, every 5 s", 2 "# RTT`},
 	"repeated pairs":    {"here,there,ms\na,b,10\na,b,30\na,b,\na,c,30\nc,a,50\nb,c,80\nTotal,,200\n", "averaged (1); "},
 }
 
@@ -75,5 +79,30 @@ func TestAmbiguousMatricesAreRefusedWithTheCause(t *testing.T) {
 		if _, err := ParseLatency(matrixFile(t, text), 1); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want %q", err, want)
 		}
+	}
+}
+
+func TestWhatIsNoRoundTripIsNotTakenForOne(t *testing.T) {
+	for text, want := range map[string]string{
+		"0,1,2,3\n1,0,90,90\n2,90,0,90\n3,90,90,0\n":             "look like the numbers of sites",
+		"0,110,250,400\n110,0,90,90\n250,90,0,90\n400,90,90,0\n": "look like the numbers of sites",
+		"1 2 80\n1 3 90\n2 3 5\n":                                "three pairs",
+		"Delays (us)\n,a,b\na,0,700\nb,700,0\n":                  `rtt.csv:1: "Delays (us)" names another unit`,
+		"# in seconds\nfrom,to,rtt\na,b,1.5\n":                   "names another unit",
+		"from,to,rtt,Unit\na,b,20,ms\na,c,700,us\n":              `rtt.csv:3: "Unit: us" names another unit`,
+		"One-way latency\n,a,b\na,0,70\nb,70,0\n":                `rtt.csv:1: "One-way latency" says one way`,
+		"from,to,jitter_ms\na,b,5\n":                             `"jitter_ms" is no delay`,
+		"RTT std. dev. (ms),a,b\na,0,5\nb,5,0\n":                 "is no delay",
+	} {
+		if _, err := ParseLatency(matrixFile(t, text), 1); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: error %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestAUnitAfterThePathSettlesWhatATitleSays(t *testing.T) {
+	l := latencyOf(t, matrixFile(t, "Delays (us)\n,a,b\na,0,4000\nb,4000,0\n")+":us")
+	if got := l.OneWay(0, 1); got != 2*ms {
+		t.Error(got)
 	}
 }

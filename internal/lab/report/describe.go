@@ -20,6 +20,7 @@ func describe(runs []Run) []line {
 	}{
 		{"Mesh", describeMesh}, {"Tuning", describeTuning}, {"Time", describeTime}, {"Movement", describeMovement},
 		{"Churn", describeChurn}, {"Network", describeNetwork}, {"Limits", describeLimits}, {"Traffic", describeTraffic},
+		{"No effect", func(s *scenario.Scenario) string { return s.Reading.Unused }},
 	} {
 		var texts []string
 		for _, r := range runs {

@@ -30,7 +30,11 @@ func Names() []string {
 // Load reads a built-in scenario by name, or else a file. Validate it once all settings are made.
 func Load(nameOrPath string) (*Scenario, error) {
 	if text, err := namedFiles.ReadFile("named/" + strings.ToLower(nameOrPath) + ".yaml"); err == nil {
-		return parse(strings.ToLower(nameOrPath), string(text))
+		s, err := parse(strings.ToLower(nameOrPath), string(text))
+		if err == nil {
+			s.builtIn = true
+		}
+		return s, err
 	}
 	text, err := table.ReadText(nameOrPath, maxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -93,7 +93,7 @@ var mistakes = map[string]string{
 	"mobility: {file: absent.csv}":                                     "absent.csv",
 	"churn: {distribution: normal}":                                    "unknown distribution",
 	"network: {loss: 5}":                                               "share from 0 to 1",
-	"network: {latency: 40}":                                           "such as 40ms",
+	"network: {latency: 40}":                                           "lacks a unit",
 	"network: {jitter: 1h}":                                            "jitter must be at most",
 	"limits: {upload: 256kb}":                                          "bytes a second",
 	"limits: {upload: 1kB}":                                            "below the minimum",

@@ -37,11 +37,13 @@ type Scenario struct {
 	// given lists the keys that the user set, oldest first. The first loaded of them are the file's.
 	given  []origin
 	loaded int
+	// builtIn says that the file is not the user's.
+	builtIn bool
 }
 
 // Reading says, for the user to check, how the latency and any movement file were understood, and in which units.
-// Churn is empty unless the play time is the traffic profile's.
-type Reading struct{ Latency, Movement, Churn string }
+// Churn is empty unless the play time is the traffic profile's. Unused names the keys that have no effect.
+type Reading struct{ Latency, Movement, Churn, Unused string }
 
 // origin is where a key got its value: a file and line, or an option.
 type origin struct{ key, place string }

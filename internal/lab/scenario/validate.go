@@ -38,6 +38,7 @@ func newChecker() checker { return checker{map[string]reading{}, map[workload.Sp
 func (c checker) validate(s *Scenario) error {
 	err := c.check(s)
 	if err == nil {
+		s.Reading.Unused = s.describeUnused()
 		_, tuningErr := s.tuned()
 		return cmp.Or(tuningErr, s.checkEvents())
 	}

@@ -150,6 +150,9 @@ func locateLatency(spec, dir string) (string, error) {
 	if !netem.NamesFile(spec) {
 		return strings.ToLower(spec), nil
 	}
+	if d, err := parseDuration(spec); err == nil {
+		return FormatDuration(d), nil
+	}
 	return locateFile(spec, dir)
 }
 

@@ -45,9 +45,11 @@ func File(ctx context.Context, path string, options Options) (*Result, error) {
 		r.warnOfUnusedCategories(t, "a trace, for its sizes")
 	case has(t, startTitles) && (has(t, endTitles) || has(t, lengthTitles)):
 		err = r.fitLogins(t, options)
+		r.Notes = append(r.Notes, t.Ignored()...)
 		r.warnOfUnusedCategories(t, "a login log, with a login in each row")
 	case has(t, categoryTitles):
 		err = r.fitActivity(t, options)
+		r.Notes = append(r.Notes, t.Ignored()...)
 	default:
 		err = fmt.Errorf("%s: its columns, %.300q, are not those of a trace (time, size), "+
 			"a login log (start, end) or an activity log (time, player, category)", path, strings.Join(t.Header(), ", "))

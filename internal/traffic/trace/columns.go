@@ -22,10 +22,12 @@ var (
 var (
 	sizeTitles      = []string{"payload_size", "payload", "payload_length", "size", "packet_size", "bytes", "length", "len", "data.len", "tcp.len"}
 	directionTitles = []string{"direction", "in/out", "dir"}
-	fromTitles      = []string{"source", "src", "from", "ip.src", "src_ip"}
-	toTitles        = []string{"destination", "dst", "to", "ip.dst", "dst_ip"}
-	fromPortTitles  = []string{"source_port", "src_port", "sport", "udp.srcport", "tcp.srcport"}
-	toPortTitles    = []string{"destination_port", "dst_port", "dport", "udp.dstport", "tcp.dstport"}
+	fromTitles      = []string{"source", "src", "from", "ip.src", "src_ip", "sender"}
+	toTitles        = []string{"destination", "dst", "to", "ip.dst", "dst_ip", "receiver"}
+	// connectionTitles tell flows apart where nothing else does.
+	connectionTitles = []string{"conn", "conn_id", "connection", "connection_id", "session", "session_id", "stream", "udp.stream", "tcp.stream", "socket", "peer"}
+	fromPortTitles   = []string{"source_port", "src_port", "sport", "udp.srcport", "tcp.srcport"}
+	toPortTitles     = []string{"destination_port", "dst_port", "dport", "udp.dstport", "tcp.dstport"}
 
 	// Wireshark counts its gaps from the row above, whatever its flow.
 	rowGapTitles = []string{"frame.time_delta_displayed", "frame.time_delta"}
@@ -83,9 +85,7 @@ func titledColumns(t *table.Table, names *Names, p *pass) (c columns, err error)
 	if err := c.findSize(t, p); err != nil {
 		return c, err
 	}
-	if column, ok := t.Find(directionTitles...); ok {
-		c.directions = column.Texts()
-	}
+	c.directions = findDirections(t, p)
 	if column, ok := t.Find(PlayerTitles...); ok {
 		if c.clients, err = names.Read(t, column); err != nil {
 			return c, err
@@ -93,6 +93,10 @@ func titledColumns(t *table.Table, names *Names, p *pass) (c columns, err error)
 	}
 	if c.clients != nil {
 		return c, nil
+	}
+	if !hasEnds(t) {
+		c.clients, err = readConnections(t, c.directions, names, p)
+		return c, err
 	}
 	from, fromErr := readEnds(t, names, fromTitles, fromPortTitles)
 	to, toErr := readEnds(t, names, toTitles, toPortTitles)
@@ -133,12 +137,9 @@ func (c *columns) findSize(t *table.Table, p *pass) (err error) {
 	return nil
 }
 
-// readEnds returns the hosts of one end, with their ports if the table has them. It is nil if the table has no hosts.
+// readEnds returns the hosts of one end, with their ports if the table has them. It is nil if all hosts are blank.
 func readEnds(t *table.Table, names *Names, hostTitles, portTitles []string) ([]string, error) {
-	column, ok := t.Find(hostTitles...)
-	if !ok {
-		return nil, nil
-	}
+	column, _ := t.Find(hostTitles...)
 	ends, err := names.Read(t, column)
 	if column, ok := t.Find(portTitles...); ok {
 		ports := column.Texts()

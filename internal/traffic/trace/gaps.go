@@ -14,7 +14,7 @@ const gapsHint = "if the times are gaps between packets, give --gaps"
 // readGaps adds a column of gaps up to times. groups holds each row's flow, even for a row without payload.
 func readGaps(t *table.Table, c *columns, groups []int, p *pass) ([]time.Duration, error) {
 	column := c.time.Optional()
-	gaps, err := withGuessedUnit(column, p, func(numbers []float64) []float64 { return numbers })
+	gaps, err := withGuessedUnit(t, column, p, func(numbers []float64) []float64 { return numbers })
 	if err != nil {
 		return nil, err
 	}

@@ -75,10 +75,11 @@ func readText(t *table.Table, p *pass) (*textRows, error) {
 	}
 	if c.gaps {
 		rows.times, err = readGaps(t, &c, groups, p)
-		return rows, err
+	} else {
+		rows.hint = "; " + gapsHint
+		rows.times, err = readTimes(t, c.time, rows.flows, p)
 	}
-	rows.hint = "; " + gapsHint
-	rows.times, err = readTimes(t, c.time, rows.flows, p)
+	p.notes = append(p.notes, t.Ignored()...)
 	return rows, err
 }
 

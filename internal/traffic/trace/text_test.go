@@ -58,6 +58,11 @@ func TestRowsFallIntoTheFlowsThatTheirWriterMeant(t *testing.T) {
 		"time_s,size,from,to\n0,30,pc,Game\n1,30,PC,game\n2,900,GAME,Pc\n":                         "client 2 x 30.0 B, server 1 x 900.0 B",
 		"time_s,size,src,sport,dst,dport\n0,30,::1,5,::1,9\n1,30,::1,5,::1,9\n2,900,::1,9,::1,5\n": "client 2 x 30.0 B, server 1 x 900.0 B",
 		"time_s,size,client,dir\n0,30,Ann,in\n1,30,Ａｎｎ,ｉｎ\n":                                       "server 2 x 30.0 B",
+		"time_s,size,sender\n0,30,client\n1,900,server\n2,30,client\n":                             "client 2 x 30.0 B, server 1 x 900.0 B",
+		"time_s,size,Richtung\n0,30,tx\n1,900,rx\n2,30,tx\n":                                       "client 2 x 30.0 B, server 1 x 900.0 B",
+		"time_s,size,conn\n0,30,0\n1,40,1\n2,30,0\n":                                               "client 2 x 30.0 B, client 1 x 40.0 B",
+		"time_s,size,sender\n0,30,a\n1,40,b\n2,30,a\n":                                             "client 2 x 30.0 B, client 1 x 40.0 B",
+		"time_s,size,src,dst,stream\n0,30,a,b,0\n1,900,b,a,0\n2,30,a,b,0\n":                        "client 2 x 30.0 B, server 1 x 900.0 B",
 		"time_s,size,client\n0,30,\n1,30,\n":                                                       "client 2 x 30.0 B",
 	} {
 		if got, err := survey(t, []byte(text), Options{}); err != nil {
@@ -78,6 +83,7 @@ func TestADateColumnBesideTheTimeOfDayCounts(t *testing.T) {
 func TestReadingsThatCouldBeWrongAreStated(t *testing.T) {
 	for text, want := range map[string]string{
 		"time_s,size,client\n0,30,Ann\n1,30,ann\n":            `"Ann" and "ann"`,
+		"My game\ntime_s,size,map\n0,30,a\n1,30,b\n":          `columns not used: "map"; lines skipped as titles or comments: 1 "My game"`,
 		"time_s,size,dir\n0,30,out\n1,30,out\n":               "seen from the client",
 		"time_s,size\n0,30\n0,30\n0,30\n1,30\n":               "2 of 3 gaps are 0",
 		"gap_ms,size,client\n50,30,a\n50,30,b\n50,30,a\n":     "--gaps-across-flows",
@@ -156,4 +162,11 @@ func TestMoreFlowsThanTheLimitAreRefused(t *testing.T) {
 	p.flows = make([]*Flow, maxFlows-1)
 	succeed(p.addFlow(&Flow{}))
 	wantError(t, p.addFlow(&Flow{}), "more than the limit of 50000 flows")
+}
+
+func TestAGuessedUnitThatATitleContradictsIsRefused(t *testing.T) {
+	_, err := survey(t, []byte("# times in ms\ntime,size\n0,30\n0.5,30\n1,30\n"), Options{})
+	if err == nil || !strings.Contains(err.Error(), "names another unit than s,") {
+		t.Errorf("error %v", err)
+	}
 }

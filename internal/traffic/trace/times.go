@@ -45,7 +45,7 @@ func AddDates(t *table.Table, column table.Column, times []time.Duration, option
 }
 
 func readTimes(t *table.Table, column table.Column, flows []int, p *pass) ([]time.Duration, error) {
-	times, err := withGuessedUnit(column, p, func(numbers []float64) []float64 { return distances(numbers, flows) })
+	times, err := withGuessedUnit(t, column, p, func(numbers []float64) []float64 { return distances(numbers, flows) })
 	if errors.Is(err, table.ErrNoUnit) {
 		return nil, fmt.Errorf("%w; %s", err, gapsHint)
 	} else if err != nil {
@@ -55,7 +55,7 @@ func readTimes(t *table.Table, column table.Column, flows []int, p *pass) ([]tim
 }
 
 // withGuessedUnit takes bare numbers in the one unit that gives gaps a game could have, and says so.
-func withGuessedUnit(column table.Column, p *pass, gapsOf func(numbers []float64) []float64) ([]time.Duration, error) {
+func withGuessedUnit(t *table.Table, column table.Column, p *pass, gapsOf func(numbers []float64) []float64) ([]time.Duration, error) {
 	options := p.options.Times
 	times, noUnit := Times(column, options)
 	if !errors.Is(noUnit, table.ErrNoUnit) {
@@ -69,10 +69,13 @@ func withGuessedUnit(column table.Column, p *pass, gapsOf func(numbers []float64
 	// The range spans a factor of 1,000, as the units do, so at most one fits.
 	const shortest, longest = float64(2 * time.Millisecond), float64(2 * time.Second)
 	for _, unit := range []struct {
-		name   string
-		length time.Duration
-	}{{"seconds", time.Second}, {"milliseconds", time.Millisecond}, {"microseconds", time.Microsecond}, {"nanoseconds", 1}} {
+		name, symbol string
+		length       time.Duration
+	}{{"seconds", "s", time.Second}, {"milliseconds", "ms", time.Millisecond}, {"microseconds", "us", time.Microsecond}, {"nanoseconds", "ns", 1}} {
 		if scaled := gap * float64(unit.length); scaled >= shortest && scaled < longest {
+			if err := t.CheckTimeUnit(unit.symbol, "give --time-unit"); err != nil {
+				return nil, err
+			}
 			p.warn("times have no unit and are taken as %s, which makes the median gap %.3g ms (--time-unit changes that)",
 				unit.name, scaled/float64(time.Millisecond))
 			options.Unit = unit.length

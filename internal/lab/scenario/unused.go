@@ -1,0 +1,44 @@
+package scenario
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/quon/quon/workload/mobility"
+)
+
+// describeUnused names the keys that the user changed but that this run does not read. They are no error: a stored
+// scenario may hold them, and so may a sweep over what they depend on.
+func (s *Scenario) describeUnused() string {
+	model := s.Mobility.ModelName()
+	modelIn := func(models ...string) bool { return slices.Contains(models, model) }
+	var parts []string
+	for _, rule := range []struct {
+		keys  []string
+		used  bool
+		needs string
+	}{
+		{[]string{"world.size"}, model != mobility.Replay, "a model other than replay"},
+		{[]string{"mobility.speed"}, !modelIn(mobility.Replay, mobility.None, mobility.Spot), "a model other than replay, none and spot"},
+		{[]string{"mobility.hotspots"}, model == mobility.Hotspot, "the model hotspot"},
+		{[]string{"mobility.radius"}, modelIn(mobility.Hotspot, mobility.Gathering, mobility.Crowd), "the model hotspot, gathering or crowd"},
+		{[]string{"mobility.scale", "mobility.time_unit", "mobility.date_order", "mobility.jump_speed"}, model == mobility.Replay, "mobility.file"},
+		{[]string{"churn.distribution"}, s.Churn.MeanSession > 0, "churn.mean_session"},
+		{[]string{"churn.graceful"}, s.Churn.MeanSession > 0 || s.Reading.Churn != "", "players that leave"},
+		{[]string{"network.jitter"}, s.Network.Latency != "none", "a latency"},
+		{[]string{"traffic.match"}, s.Traffic.Host, "traffic.host"},
+	} {
+		for _, name := range rule.keys {
+			if !rule.used && s.isChangedByUser(name) {
+				parts = append(parts, name+" needs "+rule.needs)
+			}
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+func (s *Scenario) isChangedByUser(name string) bool {
+	k, _ := s.key(name)
+	usual, _ := Default().key(name)
+	return k.text() != usual.text() && (!s.builtIn || s.isSetByOption(name))
+}
