@@ -12,14 +12,16 @@ import (
 
 // figures is a result as a script reads it. What is null stays nil.
 type figures struct {
-	PairAwareness *float64                `json:"pair_awareness"`
-	Estimate      *float64                `json:"awareness_estimate"`
-	Drift         struct{ Mean *float64 } `json:"drift_m"`
-	HopLatency    struct{ Mean *float64 } `json:"hop_latency_s"`
-	Join          struct{ Mean *float64 } `json:"join_s"`
-	Sent          struct{ Mean *float64 } `json:"sent_bytes_per_node_s"`
-	Recovery      []*float64              `json:"recovery_s"`
-	Outcomes      []string                `json:"recovery_outcome"`
+	PairAwareness *float64                     `json:"pair_awareness"`
+	Estimate      *float64                     `json:"awareness_estimate"`
+	Drift         struct{ Mean *float64 }      `json:"drift_m"`
+	HopLatency    struct{ Mean *float64 }      `json:"hop_latency_s"`
+	Join          struct{ Mean, P99 *float64 } `json:"join_s"`
+	Sent          struct{ Mean *float64 }      `json:"sent_bytes_per_node_s"`
+	Recovery      []*float64                   `json:"recovery_s"`
+	Outcomes      []string                     `json:"recovery_outcome"`
+	Dials         float64                      `json:"dials_per_node_s"`
+	Unscored      float64
 	Traffic       map[string]trafficFigures
 }
 

@@ -179,6 +179,17 @@ func (l *Ledger) receive(receiver *player, c *workload.Copy) bool {
 
 func (l *Ledger) closedRounds() []*round { return l.rounds[:max(len(l.rounds)-OpenRounds, 0)] }
 
+// AwaitsCopies reports whether Totals could still change if no more messages were sent.
+func (l *Ledger) AwaitsCopies() bool {
+	for i, r := range l.rounds {
+		open := i >= len(l.closedRounds())
+		if open && len(r.messages) > 0 || r.lacksCopies() {
+			return true
+		}
+	}
+	return false
+}
+
 // Totals returns what became of each category's messages, in all rounds but the open ones.
 func (l *Ledger) Totals() map[string]Delivery { return l.deliveries(slices.Clone(l.older)) }
 

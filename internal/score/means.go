@@ -3,7 +3,7 @@ package score
 // Means averages the figures of one Second after another, each over the seconds in which it was known.
 type Means struct {
 	Connectedness, LargestComponent, Awareness, PairAwareness Average
-	AoINeighbors, EffectiveAoI, GhostsPerNode                 Average
+	AoINeighbors, EffectiveAoI, GhostsPerNode, Unscored       Average
 	Drift, HopLatency                                         Average
 	SentBytes, MostBytes, MostPackets                         Average
 }
@@ -17,6 +17,7 @@ func (m *Means) Add(s *Second) {
 	m.AoINeighbors.Add(s.AoINeighbors)
 	m.EffectiveAoI.Add(s.EffectiveAoI)
 	m.GhostsPerNode.Add(s.GhostsPerNode)
+	m.Unscored.Add(s.Unscored)
 	m.Drift.Add(s.Drift)
 	m.HopLatency.Add(s.HopLatency)
 	m.SentBytes.Add(s.SentBytes.Mean)

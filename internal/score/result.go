@@ -3,7 +3,7 @@ package score
 // Format is the version of the stored result. It changes when a key changes its meaning.
 const Format = 2
 
-// Result is one run of one scenario. Shares run from 0 to 1. Figures are taken once a second and averaged.
+// Result is one run of one scenario. Shares run from 0 to 1. docs/results.md says what each mean is over.
 type Result struct {
 	Format int `json:"format"`
 	// Version is the build that ran it. A result of format 1 has none.
@@ -23,6 +23,8 @@ type Result struct {
 	LargestComponent Figure `json:"largest_component"`
 	Awareness        Figure `json:"awareness"`
 	PairAwareness    Figure `json:"pair_awareness"`
+	// Unscored is the share of live nodes that do not count yet, and that the figures of the mesh leave out.
+	Unscored Figure `json:"unscored"`
 	// AwarenessEstimate is the mean of what the nodes themselves estimate.
 	AwarenessEstimate Figure `json:"awareness_estimate"`
 	AoINeighbors      Figure `json:"aoi_neighbors"`
@@ -67,11 +69,13 @@ type Result struct {
 type Outcome string
 
 // TooShort means that the run ended before it could tell, and Overlapped that another event's damage hid this one's.
+// NoEffect is for an event that hit nobody.
 const (
 	Recovered    Outcome = "recovered"
 	NotRecovered Outcome = "not_recovered"
 	TooShort     Outcome = "run_too_short"
 	Overlapped   Outcome = "overlapped"
+	NoEffect     Outcome = "no_effect"
 )
 
 // Tail is a mean and the 99th percentile.
@@ -110,4 +114,5 @@ type Second struct {
 	HopLatency       Figure
 	SentBytes        Rate
 	SentPackets      Rate
+	Unscored         Figure
 }

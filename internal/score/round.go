@@ -53,6 +53,10 @@ func (r *round) send(s *unsettled, audiences *audiences) {
 	}
 }
 
+func (r *round) lacksCopies() bool {
+	return slices.ContainsFunc(r.due, func(p *player) bool { return p != nil })
+}
+
 // receive reports whether the copy is of one of the round's messages.
 func (r *round) receive(sender, receiver *player, c *workload.Copy) bool {
 	m, ok := r.messages[sender.messageID(c.Number)]

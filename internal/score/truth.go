@@ -62,6 +62,7 @@ func (s *Scorer) Score(views []View, aoi float64) Second {
 		Connectedness: Ratio(t.connected, scored), Awareness: Ratio(t.aware, scored),
 		AoINeighbors: Ratio(t.pairs, t.nodes), EffectiveAoI: Ratio(t.reach, n),
 		GhostsPerNode: Ratio(t.ghosts, t.nodes), Drift: Ratio(t.drift, float64(t.known)),
+		Unscored: Ratio(len(views)-t.nodes, len(views)),
 	}
 	if t.nodes > 0 {
 		second.PairAwareness = Ratio(t.known, t.pairs)

@@ -27,7 +27,7 @@ func TestScoreOfAFlawedMesh(t *testing.T) {
 	var s Scorer
 	want := Second{
 		Nodes: 4, Components: 2, Connectedness: 0.75, LargestComponent: 0.75, Awareness: 0.5, PairAwareness: 0.75,
-		AoINeighbors: 2, EffectiveAoI: 50, GhostsPerNode: 0.25, Drift: 0.5,
+		AoINeighbors: 2, EffectiveAoI: 50, GhostsPerNode: 0.25, Drift: 0.5, Unscored: 0.2,
 	}
 	for range 2 {
 		if got := s.Score(views, 50); got != want {

@@ -17,6 +17,8 @@ type seeds struct {
 	failed []bool
 	// turn counts the dials begun, and dials those under way.
 	turn, dials int
+	// handshakes counts the dials that went to the Network, and failures those that made no link.
+	handshakes, failures uint64
 }
 
 func newSeeds(ids []wire.ID) seeds { return seeds{ids: ids, failed: make([]bool, len(ids))} }
@@ -43,10 +45,19 @@ func (d *Driver) SeedReached(now time.Duration, id wire.ID) {
 // SeedFailed ends a DialSeed that made no link.
 func (d *Driver) SeedFailed(index int) {
 	d.seeds.dials--
+	d.seeds.failures++
 	d.seeds.failed[index] = true
 	if !d.leaving && !d.stopped && !slices.Contains(d.seeds.failed, false) {
 		d.machine.SeedsFailed()
 	}
+}
+
+// Stats adds the dials to join addresses, which only the Driver sees, to the Protocol's own.
+func (d *Driver) Stats() Stats {
+	s := d.Player.Stats()
+	s.Dials += d.seeds.handshakes
+	s.FailedDials += d.seeds.failures
+	return s
 }
 
 // host is a Driver as its Protocol sees it.
@@ -68,6 +79,7 @@ func (h *host) DialSeed() {
 	if id := d.seeds.ids[index]; d.machine != nil && d.Linked(id) {
 		h.Soon(func(now time.Duration) { d.SeedReached(now, id) })
 	} else {
+		d.seeds.handshakes++
 		h.Network.DialSeed(index)
 	}
 }

@@ -5,36 +5,57 @@ import (
 
 	"github.com/quon/quon/geom"
 	"github.com/quon/quon/internal/lab/scenario"
+	"github.com/quon/quon/internal/score"
 )
 
+// due reports whether a time after the warmup falls in the tick being served.
+func (r *run) due(at time.Duration) bool {
+	return at+r.warmup <= r.planned && at+r.warmup > r.planned-tick
+}
+
 func (r *run) applyEvents() {
-	due := func(at time.Duration) bool { return at+r.warmup <= r.planned && at+r.warmup > r.planned-tick }
 	// Ends go first, so that one fault can begin just as another of its kind is over.
+	r.endEvents()
+	for i, e := range r.scenario.Events {
+		if r.due(e.At) && !r.beginEvent(i, e) {
+			r.recoveries.events[i].outcome = score.NoEffect
+		}
+	}
+}
+
+func (r *run) endEvents() {
 	for _, e := range r.scenario.Events {
 		switch {
-		case !due(e.End()):
+		case !r.due(e.End()):
 		case e.Kind == scenario.Partition:
 			r.conditions.Heal()
 		case e.Kind == scenario.Loss:
 			r.conditions.SetLoss(r.scenario.Network.Loss)
 		}
 	}
-	for i, e := range r.scenario.Events {
-		switch {
-		case !due(e.At):
-		case e.Kind == scenario.Crash:
-			for _, m := range r.crash(e.Share) {
-				r.measure.crashedBy[m.ID()] = i
-			}
-		case e.Kind == scenario.Teleport:
-			r.teleport(e.Share)
-		case due(e.End()): // over within the tick
-		case e.Kind == scenario.Partition:
-			r.partition(e.Share)
-		case e.Kind == scenario.Loss:
-			r.conditions.SetLoss(e.Share)
+}
+
+// beginEvent reports whether the event changed anything.
+func (r *run) beginEvent(index int, e scenario.Event) bool {
+	switch {
+	case e.Kind == scenario.Crash:
+		crashed := r.crash(e.Share)
+		for _, m := range crashed {
+			r.measure.crashedBy[m.ID()] = index
 		}
+		return len(crashed) > 0
+	case e.Kind == scenario.Teleport:
+		r.teleport(e.Share)
+		return r.countOf(e.Share) > 0
+	case r.due(e.End()): // over within the tick
+		return false
+	case e.Kind == scenario.Partition:
+		r.partition(e.Share)
+		cutOff := r.countOf(e.Share)
+		return cutOff > 0 && cutOff < len(r.nodes)
 	}
+	r.conditions.SetLoss(e.Share)
+	return e.Share != r.scenario.Network.Loss
 }
 
 func (r *run) crash(share float64) (crashed []*trackedNode) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/quadtree"
@@ -90,8 +90,7 @@ func (j *joins) abandon(m *trackedNode, now time.Duration) {
 	}
 }
 
-// finish counts an unfinished join with its wait if that is above the mean of the others, so that failed joins
-// cannot improve the figures by dropping out, nor one that was cut short by counting.
+// finish spreads all waiting over the joins that finished, so that one that fails can only make the mean worse.
 func (j *joins) finish(now time.Duration, res *score.Result) {
 	for _, m := range j.pending {
 		if m.leaves >= 0 {
@@ -100,12 +99,26 @@ func (j *joins) finish(now time.Duration, res *score.Result) {
 	}
 	res.StuckJoining = j.stuck
 	res.UnfinishedJoins = len(j.unfinished)
-	if len(j.seconds) == 0 {
-		res.Join = score.Tail{Mean: score.Unknown(), P99: score.Unknown()}
-		return
+	res.Join = score.Tail{
+		Mean: score.Ratio(floats.Sum(j.seconds)+floats.Sum(j.unfinished), float64(len(j.seconds))),
+		P99:  j.p99(),
 	}
-	usual := stat.Mean(j.seconds, nil)
-	waits := slices.Concat(j.seconds, slices.DeleteFunc(j.unfinished, func(waited float64) bool { return waited < usual }))
-	slices.Sort(waits)
-	res.Join = score.Tail{Mean: score.Figure(stat.Mean(waits, nil)), P99: score.Figure(stat.Quantile(0.99, stat.Empirical, waits, nil))}
+}
+
+// p99 is the estimate of Kaplan and Meier: a join that was cut short would have fared as those that waited longer.
+// It is unknown if over 1% would still be waiting after the last that finished.
+func (j *joins) p99() score.Figure {
+	slices.Sort(j.seconds)
+	slices.Sort(j.unfinished)
+	const rounding = 1e-9
+	waitingShare := 1.0
+	for finished, wait := range j.seconds {
+		cutShort, _ := slices.BinarySearch(j.unfinished, wait)
+		waiting := len(j.seconds) - finished + len(j.unfinished) - cutShort
+		waitingShare *= 1 - 1/float64(waiting)
+		if waitingShare <= 0.01+rounding {
+			return score.Figure(wait)
+		}
+	}
+	return score.Unknown()
 }

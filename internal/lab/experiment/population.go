@@ -108,5 +108,7 @@ func (r *run) stop(nodes []*trackedNode, gracefully func(*trackedNode) bool) {
 func (r *run) pick(share float64) []*trackedNode {
 	picked := slices.Clone(r.nodes)
 	r.rng.Shuffle(len(picked), func(i, j int) { picked[i], picked[j] = picked[j], picked[i] })
-	return picked[:int(math.Round(share*float64(len(picked))))]
+	return picked[:r.countOf(share)]
 }
+
+func (r *run) countOf(share float64) int { return int(math.Round(share * float64(len(r.nodes)))) }

@@ -72,7 +72,9 @@ func (r *recoveries) leastAwareness() score.Figure {
 
 // overlapped reports whether damage at a time may be that of another event, which outlasts e.
 func (r *recoveries) overlapped(e *recovery, at time.Duration) bool {
-	return slices.ContainsFunc(r.events, func(other recovery) bool { return other.At < at && other.End() > e.End() })
+	return slices.ContainsFunc(r.events, func(other recovery) bool {
+		return other.outcome != score.NoEffect && other.At < at && other.End() > e.End()
+	})
 }
 
 // judge can tell whose ghosts are whose, but not which event split the mesh or blinded it.
@@ -98,7 +100,7 @@ func (r *recoveries) finish(res *score.Result) {
 		switch {
 		case e.outcome == score.Recovered:
 			res.Recovery[i] = new((e.wellSince - e.End()).Seconds())
-		case e.outcome == score.Overlapped:
+		case e.outcome == score.Overlapped || e.outcome == score.NoEffect:
 		case e.wellSince > 0 || r.sampled-e.End() <= recoveredFor:
 			e.outcome = score.TooShort
 		default:

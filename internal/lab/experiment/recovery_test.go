@@ -44,6 +44,14 @@ func TestRecoveryNeedsTenGoodSecondsInARowAndSaysWhyThereIsNone(t *testing.T) {
 	}
 }
 
+func TestAnEventThatHitNobodyHidesNoDamage(t *testing.T) {
+	r := newRecoveries([]scenario.Event{{At: time.Second}, {At: 2 * time.Second}})
+	r.events[1].outcome = score.NoEffect
+	if r.overlapped(&r.events[0], 3*time.Second) {
+		t.Error("the first event's damage may be the second's")
+	}
+}
+
 func TestALaterEventsDamageIsNotBlamedOnAnEarlierOne(t *testing.T) {
 	partition := scenario.Event{At: 6 * time.Second, For: 8 * time.Second}
 	for seconds, want := range map[string]string{

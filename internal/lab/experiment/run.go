@@ -34,6 +34,8 @@ type run struct {
 	rng        *rand.Rand
 	// warmup is the scenario's, in whole seconds. planned is the tick being served, and now when that really is.
 	warmup, planned, now time.Duration
+	// isOver is set once the duration has passed, and only copies are awaited.
+	isOver bool
 
 	// joinOrder lists the slots of the first population, of which founders have started. slots counts all in use.
 	joinOrder       []int

@@ -29,7 +29,7 @@ func (r *run) summarize() score.Result {
 		Series: m.series, Duration: float64(len(m.series)), Overloaded: float64(m.overloaded) > overloadedShare*float64(len(m.series)),
 
 		Connectedness: means.Connectedness.Mean(), LargestComponent: means.LargestComponent.Mean(),
-		Awareness: means.Awareness.Mean(), PairAwareness: means.PairAwareness.Mean(),
+		Awareness: means.Awareness.Mean(), PairAwareness: means.PairAwareness.Mean(), Unscored: means.Unscored.Mean(),
 		AwarenessEstimate: max(1-score.Ratio(m.total.UnawareTime, m.total.ReadyTime), 0),
 		AoINeighbors:      means.AoINeighbors.Mean(), EffectiveAoI: means.EffectiveAoI.Mean(),
 		GhostsPerNode: means.GhostsPerNode.Mean(), LongestGhost: m.longestGhost.Seconds(),

@@ -19,9 +19,12 @@ func (r *run) readPlayers() error {
 		}
 		counted := m.leaves >= 0 && score.Counts(m.isReady(), r.now-m.started)
 		journal := m.TakeJournal()
-		// Of the warmup, the ledger needs only where it left the players.
-		if journal != nil && r.planned <= r.warmup {
+		switch {
+		case journal == nil:
+		case r.planned <= r.warmup: // the ledger needs only where that left the players
 			journal = &workload.Journal{From: journal.From, To: journal.To, Moves: journal.Moves}
+		case r.isOver:
+			journal = &workload.Journal{From: journal.From, To: journal.To, Moves: journal.Moves, Copies: journal.Copies}
 		}
 		ledger.Add(m.ID(), journal, 0, counted)
 	}
@@ -29,14 +32,18 @@ func (r *run) readPlayers() error {
 	return nil
 }
 
-// awaitCopies lets the mesh run on, unmeasured, so that the copies under way at the end can arrive.
+// awaitCopies lets the mesh run on, unmeasured, so that the last copies have as long to arrive as any other.
 func (r *run) awaitCopies(ctx context.Context) (err error) {
 	if len(r.measure.traffic) == 0 {
 		return nil
 	}
-	for round := 0; round < score.OpenRounds && err == nil && ctx.Err() == nil; round++ {
-		r.planned += time.Second
-		r.now = r.engine.RunUntil(ctx, r.planned)
+	r.isOver = true
+	for err == nil && ctx.Err() == nil && r.measure.ledger.AwaitsCopies() {
+		for range time.Second / tick {
+			r.endEvents()
+			r.planned += tick
+			r.now = r.engine.RunUntil(ctx, r.planned)
+		}
 		if ctx.Err() == nil {
 			err = r.readPlayers()
 		}

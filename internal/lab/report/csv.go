@@ -13,6 +13,7 @@ import (
 var seriesTitles = []string{
 	"time_s", "live_nodes", "components", "connectedness", "largest_component", "awareness", "pair_awareness", "aoi_neighbors",
 	"effective_aoi_m", "ghosts_per_node", "drift_m", "hop_latency_s", "sent_bytes_mean", "sent_bytes_max", "sent_packets_mean", "sent_packets_max",
+	"unscored",
 }
 
 func seriesValues(s score.Second) []score.Figure {
@@ -20,6 +21,7 @@ func seriesValues(s score.Second) []score.Figure {
 		score.Figure(s.Time), score.Figure(s.Nodes), score.Figure(s.Components),
 		s.Connectedness, s.LargestComponent, s.Awareness, s.PairAwareness, s.AoINeighbors,
 		s.EffectiveAoI, s.GhostsPerNode, s.Drift, s.HopLatency, s.SentBytes.Mean, s.SentBytes.Max, s.SentPackets.Mean, s.SentPackets.Max,
+		s.Unscored,
 	}
 }
 

@@ -52,8 +52,20 @@ var figures = []figure{
 		func(s *score.Second) score.Figure { return s.Drift }, nil,
 	},
 	{key: "join_s.mean", title: "Join", unit: seconds, of: func(r *score.Result) score.Figure { return r.Join.Mean }},
-	effectiveAoI,
+	{key: effectiveAoIKey, title: "Effective AoI", unit: metres, of: func(r *score.Result) score.Figure { return r.EffectiveAoI }},
+	{key: unfinishedKey, title: "Unfinished joins", unit: plain, of: func(r *score.Result) score.Figure { return score.Figure(r.UnfinishedJoins) }},
+	{key: unscoredKey, title: "Unscored nodes", unit: percent, of: func(r *score.Result) score.Figure { return r.Unscored }},
 }
 
-// effectiveAoI is tabled only when a crowd has shrunk it.
-var effectiveAoI = figure{key: "effective_aoi_m", title: "Effective AoI", unit: metres, of: func(r *score.Result) score.Figure { return r.EffectiveAoI }}
+const (
+	effectiveAoIKey = "effective_aoi_m"
+	unfinishedKey   = "unfinished_joins"
+	unscoredKey     = "unscored"
+)
+
+// tabledIf has the figures that a sweep's table shows only if some run calls for them.
+var tabledIf = map[string]func(Run) bool{
+	effectiveAoIKey: hasShrunkAoI,
+	unfinishedKey:   func(r Run) bool { return r.Result.UnfinishedJoins > 0 },
+	unscoredKey:     func(r Run) bool { return r.Result.Unscored > 0 },
+}

@@ -46,7 +46,7 @@ func sweepGrid(runs []Run) grid {
 	g.Labels = len(g.Titles)
 	add("Seeds", "", func(gr group) string { return strconv.Itoa(len(gr.runs)) })
 	for _, f := range figures {
-		if f.key != effectiveAoI.key || count(runs, hasShrunkAoI) > 0 {
+		if calledFor := tabledIf[f.key]; calledFor == nil || count(runs, calledFor) > 0 {
 			add(f.title, f.unit.symbol, func(gr group) string { return f.unit.estimate(gr.estimate(f)) })
 		}
 	}

@@ -16,9 +16,13 @@ func runLines(run Run) []line {
 	if r.StuckJoining > 0 {
 		stuck += fmt.Sprintf("; %d stuck joining", r.StuckJoining)
 	}
+	unscored := ""
+	if r.Unscored > 0 {
+		unscored = "; " + percent.format(r.Unscored) + " of nodes unscored"
+	}
 	lines := []line{
 		{"Connectedness", percent.format(r.Connectedness), "largest component " + percent.format(r.LargestComponent)},
-		{"Awareness", percent.format(r.Awareness), fmt.Sprintf("%s of pairs; nodes estimate %s", percent.format(r.PairAwareness), percent.format(r.AwarenessEstimate))},
+		{"Awareness", percent.format(r.Awareness), fmt.Sprintf("%s of pairs; nodes estimate %s", percent.format(r.PairAwareness), percent.format(r.AwarenessEstimate)) + unscored},
 		{"AoI neighbours", plain.format(r.AoINeighbors), "effective AoI " + metres.format(r.EffectiveAoI)},
 		{"Ghosts per node", plain.format(r.GhostsPerNode), "longest " + seconds.format(score.Figure(r.LongestGhost))},
 		{"Drift", metres.format(r.Drift.Mean), "p99 " + metres.format(r.Drift.P99)},
@@ -42,6 +46,8 @@ func recoveryText(seconds *float64, outcome score.Outcome) string {
 		return "run too short to tell"
 	case score.Overlapped:
 		return "hidden by another event"
+	case score.NoEffect:
+		return "hit nobody"
 	default:
 		return "not by the run's end"
 	}

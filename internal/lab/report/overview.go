@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/quon/quon/internal/lab/scenario"
+	"github.com/quon/quon/internal/score"
 )
 
 // overview is all the text of a report, which the terminal and the page lay out in their own ways.
@@ -57,13 +58,19 @@ func warnings(runs []Run) []string {
 		texts = append(texts, fmt.Sprintf("PARTIAL: the run was interrupted. The figures cover the first %s of %s.",
 			scenario.FormatDuration(time.Duration(r.Result.Duration)*time.Second), scenario.FormatDuration(r.Scenario.Duration)))
 	}
-	if n := count(runs, isOverloaded); n > 0 {
-		where := ""
+	where := func(n int) string {
 		if isSweep(runs) {
-			where = " in " + which(n)
+			return " in " + which(n)
 		}
-		texts = append(texts, "OVERLOADED: this machine fell behind real time"+where+
+		return ""
+	}
+	if n := count(runs, isOverloaded); n > 0 {
+		texts = append(texts, "OVERLOADED: this machine fell behind real time"+where(n)+
 			", so the figures describe the machine, not the protocol. Use fewer nodes, or quon sim.")
+	}
+	if n := count(runs, isThinlyScored); n > 0 {
+		texts = append(texts, fmt.Sprintf("UNSCORED: over a tenth of the nodes were still joining and under %v old%s. "+
+			"Connectedness, awareness and delivery leave them out, and so flatter the mesh.", score.Grace, where(n)))
 	}
 	return texts
 }

@@ -125,7 +125,7 @@ func TestAFolderHoldsARunThatCanBeRepeated(t *testing.T) {
 	if again, err := scenario.Load(filepath.Join(dir, scenarioFile)); err != nil || again.YAML() != runs[0].Scenario.YAML() {
 		t.Errorf("the scenario does not read back: %v", err)
 	}
-	if rows := strings.Fields(read(seriesFile)); len(rows) != 121 || rows[1] != "1,0,0,0,0,1,0,0,0,0,0,0,1000,0,0,0" || strings.Count(rows[0], ",") != 15 {
+	if rows := strings.Fields(read(seriesFile)); len(rows) != 121 || rows[1] != "1,0,0,0,0,1,0,0,0,0,0,0,1000,0,0,0,0" || strings.Count(rows[0], ",") != 16 {
 		t.Errorf("series of %d rows starts %q", len(rows), rows[:2])
 	}
 	page := read(pageFile)

@@ -28,6 +28,9 @@ func isPartial(r Run) bool { return r.Result.Partial }
 
 func isOverloaded(r Run) bool { return r.Result.Overloaded }
 
+// isThinlyScored is true once the figures leave out enough nodes to flatter the mesh.
+func isThinlyScored(r Run) bool { return r.Result.Unscored > 0.1 }
+
 func hasEvents(r Run) bool { return len(r.Result.Recovery) > 0 }
 
 func hasShrunkAoI(r Run) bool { return float64(r.Result.EffectiveAoI) < 0.999*r.Scenario.World.AoI }

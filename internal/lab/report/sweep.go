@@ -87,5 +87,8 @@ func (g group) slowestRecovery() string {
 			return recoveryText(nil, outcome)
 		}
 	}
+	if !slices.Contains(outcomes, score.Recovered) {
+		return recoveryText(nil, score.NoEffect)
+	}
 	return recoveryText(&slowest, score.Recovered)
 }
