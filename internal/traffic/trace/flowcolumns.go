@@ -1,13 +1,11 @@
 package trace
 
 import (
-	"slices"
-
 	"github.com/quon/quon/internal/table"
 	"github.com/quon/quon/workload/traffic"
 )
 
-// findDirections takes the column with such a title, or else one that starts with the words for both directions.
+// findDirections takes the column with such a title, or else one that mostly holds the words for directions.
 func findDirections(t *table.Table, p *pass) []string {
 	if column, ok := t.Find(directionTitles...); ok {
 		return column.Texts()
@@ -20,11 +18,15 @@ func findDirections(t *table.Table, p *pass) []string {
 	for i := range rows {
 		rows[i] = i
 	}
+	sender, _ := t.Find(fromTitles...)
 	for column, cells := range t.SampleUnread(rows) {
-		holds := func(d traffic.Direction) bool {
-			return slices.ContainsFunc(cells, func(cell string) bool { return directionOf(cell) == d })
+		counts := map[traffic.Direction]int{}
+		for _, cell := range cells {
+			counts[directionOf(cell)]++
 		}
-		if !holds("") && holds(traffic.Client) && holds(traffic.Server) {
+		both := counts[traffic.Client] > 0 && counts[traffic.Server] > 0
+		// A few other words are slips, which are refused with their line.
+		if 2*counts[""] < len(cells) && (both || column == sender) {
 			p.note("column %.60q is taken as the direction", column.Name())
 			return column.Texts()
 		}

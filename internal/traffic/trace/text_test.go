@@ -59,6 +59,7 @@ func TestRowsFallIntoTheFlowsThatTheirWriterMeant(t *testing.T) {
 		"time_s,size,src,sport,dst,dport\n0,30,::1,5,::1,9\n1,30,::1,5,::1,9\n2,900,::1,9,::1,5\n": "client 2 x 30.0 B, server 1 x 900.0 B",
 		"time_s,size,client,dir\n0,30,Ann,in\n1,30,Ａｎｎ,ｉｎ\n":                                       "server 2 x 30.0 B",
 		"time_s,size,sender\n0,30,client\n1,900,server\n2,30,client\n":                             "client 2 x 30.0 B, server 1 x 900.0 B",
+		"time_s,size,sender\n0,900,server\n1,900,server\n":                                         "server 2 x 900.0 B",
 		"time_s,size,Richtung\n0,30,tx\n1,900,rx\n2,30,tx\n":                                       "client 2 x 30.0 B, server 1 x 900.0 B",
 		"time_s,size,conn\n0,30,0\n1,40,1\n2,30,0\n":                                               "client 2 x 30.0 B, client 1 x 40.0 B",
 		"time_s,size,sender\n0,30,a\n1,40,b\n2,30,a\n":                                             "client 2 x 30.0 B, client 1 x 40.0 B",
@@ -167,6 +168,13 @@ func TestMoreFlowsThanTheLimitAreRefused(t *testing.T) {
 func TestAGuessedUnitThatATitleContradictsIsRefused(t *testing.T) {
 	_, err := survey(t, []byte("# times in ms\ntime,size\n0,30\n0.5,30\n1,30\n"), Options{})
 	if err == nil || !strings.Contains(err.Error(), "names another unit than s,") {
+		t.Errorf("error %v", err)
+	}
+}
+
+func TestASlipAmongDirectionsDoesNotMakeThemClients(t *testing.T) {
+	_, err := survey(t, []byte("time_s,size,sender\n0,30,client\n1,900,server\n2,30,cleint\n"), Options{})
+	if err == nil || !strings.Contains(err.Error(), `:4: direction "cleint"`) {
 		t.Errorf("error %v", err)
 	}
 }
