@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/quon/quon/internal/score"
 	"github.com/quon/quon/quadtree"
 )
@@ -90,7 +88,6 @@ func (j *joins) abandon(m *trackedNode, now time.Duration) {
 	}
 }
 
-// finish spreads all waiting over the joins that finished, so that one that fails can only make the mean worse.
 func (j *joins) finish(now time.Duration, res *score.Result) {
 	for _, m := range j.pending {
 		if m.leaves >= 0 {
@@ -99,26 +96,5 @@ func (j *joins) finish(now time.Duration, res *score.Result) {
 	}
 	res.StuckJoining = j.stuck
 	res.UnfinishedJoins = len(j.unfinished)
-	res.Join = score.Tail{
-		Mean: score.Ratio(floats.Sum(j.seconds)+floats.Sum(j.unfinished), float64(len(j.seconds))),
-		P99:  j.p99(),
-	}
-}
-
-// p99 is the estimate of Kaplan and Meier: a join that was cut short would have fared as those that waited longer.
-// It is unknown if over 1% would still be waiting after the last that finished.
-func (j *joins) p99() score.Figure {
-	slices.Sort(j.seconds)
-	slices.Sort(j.unfinished)
-	const rounding = 1e-9
-	waitingShare := 1.0
-	for finished, wait := range j.seconds {
-		cutShort, _ := slices.BinarySearch(j.unfinished, wait)
-		waiting := len(j.seconds) - finished + len(j.unfinished) - cutShort
-		waitingShare *= 1 - 1/float64(waiting)
-		if waitingShare <= 0.01+rounding {
-			return score.Figure(wait)
-		}
-	}
-	return score.Unknown()
+	res.Join = joinTimes(j.seconds, j.unfinished)
 }
