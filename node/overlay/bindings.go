@@ -27,9 +27,7 @@ type bindings struct {
 	// chosen is when nearest was last worked out; stale forces that at the next step.
 	chosen time.Duration
 	stale  bool
-	// emptied is when a quadrant last fell empty, which makes asking urgent.
-	emptied time.Duration
-	tree    quadtree.Tree[*peer]
+	tree   quadtree.Tree[*peer]
 }
 
 func (b *bindings) choose() {
@@ -79,9 +77,6 @@ func (b *bindings) bind(q quadtree.Quadrant, p *peer) {
 	if old != nil && old != p && old.dist > b.aoi {
 		b.backup[q].set(old.entry(b.now), old.id, b.now)
 	}
-	if old != nil && p == nil {
-		b.emptied = b.now
-	}
 	b.nearest[q] = p
 }
 
@@ -99,7 +94,6 @@ func (b *bindings) unbind(p *peer) {
 		if bound == p {
 			b.nearest[q] = nil
 			b.stale = true
-			b.emptied = b.now
 		}
 	}
 }

@@ -40,7 +40,6 @@ func (c *contact) peer(t *table) *peer {
 type contacts struct {
 	*env
 	table   *table
-	avatar  *avatar
 	updates updates
 	budget  *budget
 
@@ -67,23 +66,13 @@ func (cs *contacts) add(e wire.Entry, source wire.ID, at time.Duration) {
 	cs.makeRoom().set(e, source, at)
 }
 
-// makeRoom gives up, of two at random, the one nearer home or longer silent: neighbours are known anyway.
+// makeRoom gives up a contact at random, which keeps the cache a fair sample.
 func (cs *contacts) makeRoom() *contact {
 	if len(cs.all) < cs.CacheSize {
 		cs.all = append(cs.all, contact{})
 		return &cs.all[len(cs.all)-1]
 	}
-	a := &cs.all[cs.rng.IntN(cs.CacheSize)]
-	b := &cs.all[cs.rng.IntN(cs.CacheSize)]
-	if cs.worth(b) < cs.worth(a) {
-		return b
-	}
-	return a
-}
-
-func (cs *contacts) worth(c *contact) float64 {
-	pos, doubt := cs.updates.locate(c.motion, cs.now-c.heard)
-	return pos.Dist(cs.avatar.here()) - doubt
+	return &cs.all[cs.rng.IntN(cs.CacheSize)]
 }
 
 func (cs *contacts) remember(p *peer) { cs.add(p.entry(cs.now), p.id, cs.now) }

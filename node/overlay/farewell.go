@@ -14,7 +14,6 @@ type farewell struct {
 	avatar   *avatar
 	sessions *sessions
 	offers   *offers
-	contacts *contacts
 	delivery *delivery
 	sender   *sender
 
@@ -67,7 +66,6 @@ func (f *farewell) sayGoodbye(p *peer) {
 
 // askToPart leaves the closing of an unused link to the peer, which alone knows whether it has just sent something.
 func (f *farewell) askToPart(p *peer) {
-	f.contacts.remember(p)
 	f.table.move(p, parting)
 	f.say(p, wire.ByeIdle)
 }
@@ -97,7 +95,6 @@ func (f *farewell) receive(p *peer, bye wire.Bye) {
 			f.say(p, wire.ByeRefused)
 			return
 		}
-		f.contacts.remember(p)
 		f.sessions.abort(p, protocol.Unused)
 	case wire.ByeRefused:
 		if p.state == parting {

@@ -16,8 +16,6 @@ type greedy struct {
 	buffer   *buffer
 	bindings *bindings
 	contacts *contacts
-	offers   *offers
-	join     *join
 	liveness *liveness
 }
 
@@ -33,13 +31,13 @@ func (g *greedy) nextHop(r *route) *peer {
 		if stuck {
 			gain = g.aoi / 2
 		}
-		if p := g.shortcut(r, target, bestDist-gain); p != nil {
-			return p
+		if c := g.contacts.nearest(r, target, bestDist-gain); c != nil {
+			return c.peer(g.table)
 		}
 	}
 	// The nearest player in the target's quadrant can be farther from the target and still lead there.
 	detour := g.bindings.nearest[quadtree.QuadrantOf(here, target)]
-	if stuck && !r.revisited && detour != nil && g.canCarry(detour, r, target, own) && detour.dist < own {
+	if stuck && !r.revisited && detour != nil && g.canCarry(detour, r, target) && detour.dist < own {
 		return detour
 	}
 	return best
@@ -55,7 +53,7 @@ func (g *greedy) closerNeighbor(r *route, target geom.Point, own float64) (best 
 	dist = limit
 	leastCost := math.Inf(1)
 	for _, p := range g.table.linked {
-		if d := p.pos.Dist(target); d < limit && g.canCarry(p, r, target, own) {
+		if d := p.pos.Dist(target); d < limit && g.canCarry(p, r, target) {
 			rtt, _ := p.conn.link.Quality()
 			if cost := d + min(d/2, g.aoi)*float64(rtt)/float64(g.buffer.rtt/2+1); cost < leastCost {
 				best = p
@@ -67,28 +65,9 @@ func (g *greedy) closerNeighbor(r *route, target geom.Point, own float64) (best 
 	return best, dist
 }
 
-func (g *greedy) canCarry(p *peer, r *route, target geom.Point, own float64) bool {
-	// Near the end of the way, a player that is still linking up would give a poorer answer than this one.
-	unfit := wire.Seeking
-	if own <= g.aoi && g.join.ready {
-		unfit |= wire.Arriving
-	}
-	if p == r.from || !r.mayTry(p.id) || !p.isConfirmed() || p.flags&unfit != 0 || g.liveness.suspects(p) {
+func (g *greedy) canCarry(p *peer, r *route, target geom.Point) bool {
+	if p == r.from || !r.mayTry(p.id) || !p.isConfirmed() || p.flags&wire.Seeking != 0 || g.liveness.suspects(p) {
 		return false
 	}
 	return r.seek.Goal < wire.GoalQuadrant || quadtree.QuadrantOf(target, p.pos) == quadtree.Quadrant(r.seek.Goal-wire.GoalQuadrant)
-}
-
-// shortcut returns the unlinked player nearest to target, if one is surely within limit of it.
-func (g *greedy) shortcut(r *route, target geom.Point, limit float64) (best *peer) {
-	for _, p := range g.table.hints {
-		if d := p.motionAt(g.now).Pos.Dist(target); d < limit && g.offers.vouchesFor(p) && r.mayTry(p.id) {
-			best = p
-			limit = d
-		}
-	}
-	if c := g.contacts.nearest(r, target, limit); c != nil {
-		return c.peer(g.table)
-	}
-	return best
 }

@@ -1,7 +1,6 @@
 package overlay
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -14,7 +13,6 @@ type join struct {
 	*env
 	trace    *tracer
 	table    *table
-	avatar   *avatar
 	bindings *bindings
 	dialer   *dialer
 	router   *router
@@ -164,13 +162,11 @@ func (j *join) noteTaken() {
 	j.retryAt = j.now + j.AnswerPatience + time.Duration(min(j.world/j.aoi, maxHops))*j.HopPatience
 }
 
-// receiveAnswer dials those that it names, the nearest first.
+// receiveAnswer dials those that it names.
 func (j *join) receiveAnswer(from *peer, answer wire.Answer, named []wire.Entry) {
 	j.trace.note(protocol.Joined, from, protocol.SeekEndedThere)
 	j.stopSeeking()
 	j.dialer.startWave()
-	here := j.avatar.here()
-	slices.SortFunc(named, func(a, b wire.Entry) int { return cmp.Compare(a.Motion.Pos.Dist2(here), b.Motion.Pos.Dist2(here)) })
 	for i := range named {
 		p := j.table.peers[named[i].ID]
 		switch {

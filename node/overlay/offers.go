@@ -71,11 +71,8 @@ func (o *offers) answerQuery(p *peer, query *wire.Query) {
 			}
 		}
 	}
-	for q, other := range closer.best {
+	for _, other := range closer.best {
 		p.offer(other)
-		if other != nil && closer.dist[q] < query.Binding[q]*o.MuchCloser {
-			p.lastSent.hurry()
-		}
 	}
 }
 

@@ -122,8 +122,6 @@ type DiscoveryParams struct {
 	OfferSlack float64 `yaml:"offer_slack" zero:"off"`
 	// UrgentSlack gives an offer a packet of its own if its receiver would dial that soon. Raising it costs packets.
 	UrgentSlack time.Duration `yaml:"urgent_slack" zero:"off"`
-	// MuchCloser does so if it brings a binding neighbour to this part of the present distance. Raising it costs packets.
-	MuchCloser float64 `yaml:"much_closer" zero:"off"`
 	// RelayAge is the oldest hearsay that is passed on. Raising it spreads stale positions.
 	RelayAge time.Duration `yaml:"relay_age" zero:"off"`
 	// ArrivalQuiet is how long a joiner, which dials its neighbours itself, is not offered. Raising it hides it for longer.

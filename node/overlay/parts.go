@@ -67,7 +67,7 @@ func (p *parts) connect(e *env) {
 		delivery: &p.delivery, overload: &p.overload,
 	}
 	p.farewell = farewell{
-		env: e, table: &p.table, avatar: &p.avatar, sessions: &p.sessions, offers: &p.offers, contacts: &p.contacts,
+		env: e, table: &p.table, avatar: &p.avatar, sessions: &p.sessions, offers: &p.offers,
 		delivery: &p.delivery, sender: &p.sender,
 	}
 	p.sender = sender{
@@ -97,7 +97,7 @@ func (p *parts) connect(e *env) {
 	}
 
 	p.join = join{
-		env: e, trace: &p.trace, table: &p.table, avatar: &p.avatar, bindings: &p.bindings,
+		env: e, trace: &p.trace, table: &p.table, bindings: &p.bindings,
 		dialer: &p.dialer, router: &p.router, greedy: &p.greedy, overload: &p.overload,
 	}
 	p.router = router{
@@ -106,9 +106,9 @@ func (p *parts) connect(e *env) {
 	}
 	p.greedy = greedy{
 		env: e, table: &p.table, avatar: &p.avatar, buffer: &p.buffer, bindings: &p.bindings, contacts: &p.contacts,
-		offers: &p.offers, join: &p.join, liveness: &p.liveness,
+		liveness: &p.liveness,
 	}
-	p.contacts = contacts{env: e, table: &p.table, avatar: &p.avatar, updates: p.updates, budget: &p.budget}
+	p.contacts = contacts{env: e, table: &p.table, updates: p.updates, budget: &p.budget}
 	p.healing = healing{
 		env: e, table: &p.table, bindings: &p.bindings, join: &p.join, router: &p.router, contacts: &p.contacts, overload: &p.overload,
 	}
@@ -131,7 +131,7 @@ func (p *parts) chooseUpdates(e *env) updates {
 		return &periodicUpdates{env: e, buffer: &p.buffer, sender: &p.sender}
 	}
 	return &predictedUpdates{
-		env: e, table: &p.table, avatar: &p.avatar, buffer: &p.buffer, hearsay: &p.hearsay, budget: &p.budget, sender: &p.sender,
+		env: e, table: &p.table, avatar: &p.avatar, buffer: &p.buffer, budget: &p.budget, sender: &p.sender,
 	}
 }
 
@@ -141,6 +141,6 @@ func (p *parts) chooseDiscovery(e *env) discovery {
 	}
 	return &queries{
 		env: e, table: &p.table, avatar: &p.avatar, buffer: &p.buffer, bindings: &p.bindings, hearsay: &p.hearsay,
-		offers: &p.offers, join: &p.join, healing: &p.healing, crowd: &p.crowd,
+		offers: &p.offers, join: &p.join, crowd: &p.crowd,
 	}
 }

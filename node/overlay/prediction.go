@@ -16,12 +16,11 @@ type lossWatch struct {
 // predictedUpdates sends position and velocity, and again only when the receiver's prediction would be off.
 type predictedUpdates struct {
 	*env
-	table   *table
-	avatar  *avatar
-	buffer  *buffer
-	hearsay *hearsay
-	budget  *budget
-	sender  *sender
+	table  *table
+	avatar *avatar
+	buffer *buffer
+	budget *budget
+	sender *sender
 }
 
 // steer averages small swerves out of the course: a player that jostles in a group holds its course far better than
@@ -50,7 +49,6 @@ func (u *predictedUpdates) announce() {
 			u.correct(p)
 		}
 	}
-	u.hearsay.review() // a new course leads to other players
 }
 
 func (u *predictedUpdates) sendIfDue(p *peer, heading geom.Motion) {

@@ -83,7 +83,6 @@ func adaptive() Params {
 			OfferHorizon:    8 * s,
 			OfferSlack:      0.25,
 			UrgentSlack:     2 * s,
-			MuchCloser:      0.7,
 			RelayAge:        6 * s,
 			ArrivalQuiet:    2 * s,
 		},

@@ -22,7 +22,6 @@ type queries struct {
 	hearsay  *hearsay
 	offers   *offers
 	join     *join
-	healing  *healing
 	crowd    *crowd
 
 	// query is that of the instant builtAt, which all the messages of a step share.
@@ -41,9 +40,7 @@ func (q *queries) needsPacket(p *peer) bool {
 		return false
 	}
 	elapsed := q.now - p.asked
-	travelled := seconds(elapsed)*q.buffer.speed > q.aoi*q.AskTravel
-	lostBinding := p.asked < q.bindings.emptied && q.healing.isAlarmed()
-	return elapsed > q.AskBindingEvery/3 && (travelled || lostBinding)
+	return elapsed > q.AskBindingEvery/3 && seconds(elapsed)*q.buffer.speed > q.aoi*q.AskTravel
 }
 
 // isDue reports whether a query may ride on a message to p.

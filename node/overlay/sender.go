@@ -60,7 +60,7 @@ func (s *sender) sendDue() {
 	for _, p := range s.table.linked {
 		switch {
 		case !p.conn.helloSent:
-		case p.lastSent.urgent || s.liveness.owesSign(p) || s.hasNewFlags(p):
+		case p.lastSent.urgent || s.liveness.owesSign(p) || s.isNewlyWanted(p):
 			s.sendUpdate(p)
 		case !p.isConfirmed() || !s.budget.affords(p.dist/s.aoi):
 		case s.discovery.needsPacket(p):
@@ -71,10 +71,9 @@ func (s *sender) sendDue() {
 	}
 }
 
-// hasNewFlags reports whether this player has come to want p, or can route for it now.
-func (s *sender) hasNewFlags(p *peer) bool {
-	sent := p.lastSent.flags
-	return sent&wants == 0 && (p.near || p.roles.Has(wire.RoleBinding)) || sent&wire.Seeking != 0 && !s.join.seeking
+// isNewlyWanted reports whether p has yet to hear that this player has a use for it.
+func (s *sender) isNewlyWanted(p *peer) bool {
+	return p.lastSent.flags&wants == 0 && (p.near || p.roles.Has(wire.RoleBinding))
 }
 
 // setMeta tells all neighbours, present and future. It keeps the slice.

@@ -43,7 +43,7 @@ func (u *periodicUpdates) sendIfDue(p *peer, _ geom.Motion) {
 
 // approaches acts on a hint only when it comes, or in the batch after. Without a velocity it is stale at once.
 func (u *periodicUpdates) approaches(p *peer) bool {
-	return u.now-p.learned <= u.BatchTime+u.UpdateInterval && u.buffer.holds(p, u.buffer.lookahead, u.aoi*u.BufferHysteresis)
+	return u.now-p.learned <= u.BatchTime+u.UpdateInterval && u.buffer.holds(p, u.buffer.lookahead, 0)
 }
 
 func (u *periodicUpdates) locate(was geom.Motion, age time.Duration) (geom.Point, float64) {
