@@ -1,6 +1,13 @@
 package overlay
 
-import "time"
+import (
+	"time"
+
+	"github.com/quon/quon/node/protocol"
+)
+
+// outsiderPause is how long no room is kept for callers, after one has turned out to be no member.
+const outsiderPause = 10 * time.Second
 
 // budget is a token bucket of upload bytes. A second's bytes are at most the refill, the burst, and what cannot be
 // refused: heartbeats, acknowledgements and reliable messages. With a rate of 0 everything is affordable.
@@ -8,6 +15,9 @@ type budget struct {
 	*env
 	rate, burst, tokens float64
 	refilled            time.Duration
+	// calls counts the inbound handshakes under way, for which room is kept until callsEnd. None is before keepFrom.
+	calls              int
+	callsEnd, keepFrom time.Duration
 	// steps counts the steps since the last review, and overdrawn those that left nothing even for the nearest.
 	steps, overdrawn int
 }
@@ -26,6 +36,10 @@ func (b *budget) refill() {
 
 func (b *budget) step() {
 	const nearest = 0.1 // AoI radii
+	if b.calls > 0 && b.now >= b.callsEnd {
+		b.calls = 0
+		b.keepFrom = b.now + outsiderPause
+	}
 	b.steps++
 	if !b.affords(nearest) {
 		b.overdrawn++
@@ -53,4 +67,25 @@ func (b *budget) affords(distance float64) bool {
 	return b.rate == 0 || b.tokens > b.burst*(b.HandshakeReserve+min(distance, 1)/2)
 }
 
-func (b *budget) hasRoomForHandshake() bool { return b.tokens >= 0 }
+func (b *budget) hasRoomForHandshake() bool {
+	return b.tokens >= float64(b.calls*protocol.HandshakeShare)
+}
+
+// admit charges nothing, since the caller may be an outsider, which must not take a member's share. It only keeps
+// room from other handshakes, so that many callers at once do not overdraw the budget.
+func (b *budget) admit() bool {
+	if !b.hasRoomForHandshake() {
+		return false
+	}
+	if b.rate > 0 && b.now >= b.keepFrom {
+		b.calls++
+		b.callsEnd = b.now + protocol.DialTimeout/2
+	}
+	return true
+}
+
+// chargeCall is for a caller that has proved to be a member.
+func (b *budget) chargeCall() {
+	b.calls = max(b.calls-1, 0)
+	b.charge(protocol.HandshakeShare)
+}

@@ -118,13 +118,12 @@ func (o *overlay) Move(now time.Duration, m geom.Motion) error {
 	return nil
 }
 
-// Admit charges nothing, since the dialler may be an outsider. LinkUp does.
-func (o *overlay) Admit() bool { return o.budget.hasRoomForHandshake() }
+func (o *overlay) Admit() bool { return o.budget.admit() }
 
 func (o *overlay) LinkUp(now time.Duration, link protocol.Link) protocol.Conn {
 	o.env.now = now
 	if !link.Dialed() {
-		o.budget.charge(protocol.HandshakeShare)
+		o.budget.chargeCall()
 	}
 	c := &conn{overlay: o, link: link}
 	o.sessions.add(c)

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"fmt"
 	"reflect"
 	"testing"
 
@@ -81,9 +82,14 @@ func TestLossAndChurnLeaveNobodyStuck(t *testing.T) {
 }
 
 func TestACrowdKeepsItsBudgetAndStaysWhole(t *testing.T) {
-	res := simulate(t, "mobility.model=crowd", "limits.upload=16kB", "duration=15s")
-	if res.SentBytes.Max > 16000 || res.LargestComponent < 1 || res.EffectiveAoI > 25 {
-		t.Errorf("worst second %v B, largest component %v, effective AoI %v m", res.SentBytes.Max, res.LargestComponent, res.EffectiveAoI)
+	for _, budget := range []float64{10000, 16000} {
+		for _, seed := range []string{"seed=1", "seed=2", "seed=3"} {
+			res := simulate(t, seed, "mobility.model=crowd", fmt.Sprintf("limits.upload=%vkB", budget/1000), "duration=15s")
+			if res.SentBytes.Max > budget || res.LargestComponent < 1 || res.EffectiveAoI > 25 {
+				t.Errorf("%s: worst second %v of %v B, largest component %v, effective AoI %v m",
+					seed, res.SentBytes.Max, budget, res.LargestComponent, res.EffectiveAoI)
+			}
+		}
 	}
 }
 
