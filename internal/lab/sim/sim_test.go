@@ -85,7 +85,7 @@ func TestACrowdKeepsItsBudgetAndStaysWhole(t *testing.T) {
 	for _, budget := range []float64{10000, 16000} {
 		for _, seed := range []string{"seed=1", "seed=2", "seed=3"} {
 			res := simulate(t, seed, "mobility.model=crowd", fmt.Sprintf("limits.upload=%vkB", budget/1000), "duration=15s")
-			if res.SentBytes.Max > budget || res.LargestComponent < 1 || res.EffectiveAoI > 25 {
+			if float64(res.SentBytes.Max) > budget || res.LargestComponent < 1 || res.EffectiveAoI > 25 {
 				t.Errorf("%s: worst second %v of %v B, largest component %v, effective AoI %v m",
 					seed, res.SentBytes.Max, budget, res.LargestComponent, res.EffectiveAoI)
 			}
