@@ -79,7 +79,8 @@ type Player interface {
 // DialTimeout is how long a Host gives a dial.
 const DialTimeout = 3 * time.Second
 
-// Host does a Protocol's I/O. No method may block, or call the Protocol before it returns.
+// Host does a Protocol's I/O. No method may block, or call the Protocol before it returns, except that DialSeed may
+// ask Linked.
 type Host interface {
 	// Dial connects to a player. Source is the peer that reported addr, or zero if that is forgotten.
 	// It ends in LinkUp, or in DialFailed within DialTimeout. The address is valid only during the call.
