@@ -12,7 +12,7 @@ import (
 
 const (
 	// leafSize is where scanning a cell becomes cheaper than splitting it.
-	leafSize = 16
+	leafSize = 32
 	// maxDepth ends the splitting of points that floating point can barely tell apart.
 	maxDepth = 32
 )
@@ -97,7 +97,19 @@ func bounds[T any](items []entry[T]) (low, high geom.Point) {
 	low, high = geom.Point{X: math.Inf(1), Y: math.Inf(1)}, geom.Point{X: math.Inf(-1), Y: math.Inf(-1)}
 	for i := range items {
 		p := items[i].Pos
-		low, high = geom.Point{X: min(low.X, p.X), Y: min(low.Y, p.Y)}, geom.Point{X: max(high.X, p.X), Y: max(high.Y, p.Y)}
+		// Comparisons take a third of the time of min and max, which must handle NaN.
+		if p.X < low.X {
+			low.X = p.X
+		}
+		if p.Y < low.Y {
+			low.Y = p.Y
+		}
+		if p.X > high.X {
+			high.X = p.X
+		}
+		if p.Y > high.Y {
+			high.Y = p.Y
+		}
 	}
 	return low, high
 }

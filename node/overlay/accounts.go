@@ -49,6 +49,8 @@ type accounts struct {
 	*env
 	byKey   map[uint64]*account
 	sweptAt time.Duration
+	// doubtsTo is the latest doubtedTo of any, which saves most questions a search.
+	doubtsTo time.Duration
 }
 
 // of returns a peer's account, which must not be kept.
@@ -65,7 +67,15 @@ func (as *accounts) of(id wire.ID) *account {
 	return a
 }
 
-func (as *accounts) doubts(id wire.ID) bool {
+func (as *accounts) doubt(id wire.ID) {
+	as.doubtsTo = as.now + as.HintLifetime
+	as.of(id).doubtedTo = as.doubtsTo
+}
+
+func (as *accounts) doubts(id *wire.ID) bool {
+	if as.now >= as.doubtsTo {
+		return false
+	}
 	a := as.byKey[id.Key()]
 	return a != nil && as.now < a.doubtedTo
 }

@@ -43,7 +43,9 @@ type contacts struct {
 	updates updates
 	budget  *budget
 
-	all        []contact
+	all []contact
+	// keys[i] is that of all[i]. A search reads a twentieth of the memory there.
+	keys       []uint64
 	nextGossip time.Duration
 	shared     entryList
 }
@@ -53,26 +55,26 @@ func (cs *contacts) add(e wire.Entry, source wire.ID, at time.Duration) {
 	if e.ID == cs.config.ID || len(e.Addr) == 0 {
 		return
 	}
-	for i := range cs.all {
-		if c := &cs.all[i]; c.id.Key() == e.ID.Key() {
-			if at-e.Age >= c.heard {
-				untested := c.untested && source != e.ID
-				c.set(e, source, at)
-				c.untested = untested
-			}
-			return
-		}
+	i := slices.Index(cs.keys, e.ID.Key())
+	if i < 0 {
+		i = cs.makeRoom()
+		cs.keys[i] = e.ID.Key()
+		cs.all[i].set(e, source, at)
+	} else if c := &cs.all[i]; at-e.Age >= c.heard {
+		untested := c.untested && source != e.ID
+		c.set(e, source, at)
+		c.untested = untested
 	}
-	cs.makeRoom().set(e, source, at)
 }
 
 // makeRoom gives up a contact at random, which keeps the cache a fair sample.
-func (cs *contacts) makeRoom() *contact {
-	if len(cs.all) < cs.CacheSize {
-		cs.all = append(cs.all, contact{})
-		return &cs.all[len(cs.all)-1]
+func (cs *contacts) makeRoom() (index int) {
+	if len(cs.all) == cs.CacheSize {
+		return cs.rng.IntN(cs.CacheSize)
 	}
-	return &cs.all[cs.rng.IntN(cs.CacheSize)]
+	cs.all = append(cs.all, contact{})
+	cs.keys = append(cs.keys, 0)
+	return len(cs.all) - 1
 }
 
 func (cs *contacts) remember(p *peer) { cs.add(p.entry(cs.now), p.id, cs.now) }
@@ -91,11 +93,15 @@ func (cs *contacts) markUntested() {
 }
 
 func (cs *contacts) isUntested(id wire.ID) bool {
-	return slices.ContainsFunc(cs.all, func(c contact) bool { return c.untested && c.id == id })
+	i := slices.Index(cs.keys, id.Key())
+	return i >= 0 && cs.all[i].untested
 }
 
 func (cs *contacts) forget(id wire.ID) {
-	cs.all = slices.DeleteFunc(cs.all, func(c contact) bool { return c.id == id })
+	if i := slices.Index(cs.keys, id.Key()); i >= 0 {
+		cs.all = slices.Delete(cs.all, i, i+1)
+		cs.keys = slices.Delete(cs.keys, i, i+1)
+	}
 }
 
 // isFree reports whether a contact is neither linked nor already being tried.

@@ -91,13 +91,13 @@ func (d *delivery) isBehind(p *peer) bool { return p.outbox.inFlight > 0 || d.mi
 // lost, where its own timer would by then wait for seconds.
 func (d *delivery) missesReceipt(p *peer) bool {
 	b := &p.outbox
-	return len(b.sent) > 0 && (b.stalled || b.waited(d.now) >= d.suspectAfter())
+	return b.backlog > 0 && (b.stalled || b.waited(d.now) >= d.suspectAfter())
 }
 
 // isStuck reports whether to give up on the pieces that are on their way to p.
 func (d *delivery) isStuck(p *peer) bool {
 	b := &p.outbox
-	if len(b.sent) == 0 {
+	if b.backlog == 0 {
 		return false
 	}
 	return b.waited(d.now) >= d.MuteTimeout || b.stalled && d.now-b.pacedAwaited >= d.StallTimeout && !d.uplink.isOverrun()

@@ -140,7 +140,7 @@ func (d *dialer) giveUp(p *peer, cause protocol.Cause) {
 	d.trace.note(protocol.GaveUp, p, cause)
 	d.stats.FailedDials++
 	if p.introduced {
-		d.accounts.of(p.source).doubtedTo = d.now + d.HintLifetime
+		d.accounts.doubt(p.source)
 	}
 	p.failures = min(p.failures+1, mostPauses)
 	p.departed = true

@@ -34,9 +34,6 @@ func (e *env) about(d time.Duration) time.Duration { return d*3/4 + e.within(d/2
 // inWorld allows for the rounding of a position to single precision.
 func (e *env) inWorld(p geom.Point) bool { return p.Inside(e.world * (1 + 1e-6)) }
 
-// goesFirst says which of two players acts where one is enough.
-func (e *env) goesFirst(p *peer) bool { return e.config.ID.Compare(p.id) < 0 }
-
 func seconds(d time.Duration) float64 { return float64(d) * 1e-9 }
 
 func duration(seconds float64) time.Duration { return time.Duration(seconds * 1e9) }

@@ -172,7 +172,9 @@ func TestIslandsMergeAfterAPartitionLongerThanEveryTimeout(t *testing.T) {
 	m.drops = func(from, to *player, _ bool) bool { return from.addr[1]%2 != to.addr[1]%2 }
 	m.run(defaults.LongRetries/12 + time.Minute)
 	for _, p := range m.players {
-		p.healing.lost, p.contacts.all = nil, nil
+		p.healing.lost = nil
+		p.contacts.all = nil
+		p.contacts.keys = nil
 	}
 	m.drops = nil
 	m.run(30 * time.Second)

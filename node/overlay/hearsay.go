@@ -48,7 +48,7 @@ func (h *hearsay) learn(from *peer, e *wire.Entry, latency time.Duration, burst 
 		return p
 	}
 	readdressed := p != nil && !bytes.Equal(p.addr, e.Addr)
-	if readdressed && h.accounts.doubts(from.id) {
+	if readdressed && h.accounts.doubts(&from.id) {
 		return nil
 	}
 	// A false address for a real player must not hold up the true one until its dial times out.
@@ -88,7 +88,7 @@ func (h *hearsay) introduce(from *peer, e *wire.Entry, burst float64) *peer {
 }
 
 // isDoubtful reports whether a hint comes from a peer whose introductions have failed lately.
-func (h *hearsay) isDoubtful(p *peer) bool { return p.introduced && h.accounts.doubts(p.source) }
+func (h *hearsay) isDoubtful(p *peer) bool { return p.introduced && h.accounts.doubts(&p.source) }
 
 // confirm ends the hearsay on a peer that has spoken for itself.
 func (h *hearsay) confirm(p *peer) {
@@ -96,6 +96,7 @@ func (h *hearsay) confirm(p *peer) {
 		h.accounts.of(p.source).introductions.refund()
 	}
 	p.hint = hint{}
+	p.heldBack = nil
 }
 
 // review dials the players that are about to come near, and forgets old news.

@@ -88,7 +88,7 @@ func (in *interest) hasLingered(p *peer) bool {
 	switch unused := in.now - p.needed; {
 	case unused <= in.ShortLinger:
 		return false
-	case unused > in.Linger+in.TurnStagger, unused > in.Linger && in.goesFirst(p):
+	case unused > in.Linger+in.TurnStagger, unused > in.Linger && p.hasHigherID:
 		return true
 	}
 	return in.liveness.owesSign(p)

@@ -66,7 +66,7 @@ func (l *liveness) owesSign(p *peer) bool {
 		return true
 	}
 	quiet := min(sinceSent, l.now-p.pulse.alive)
-	return quiet >= l.QuietLink && (quiet >= l.QuietLink+l.TurnStagger || l.goesFirst(p))
+	return quiet >= l.QuietLink && (quiet >= l.QuietLink+l.TurnStagger || p.hasHigherID)
 }
 
 // forgivePause keeps a player that was paused from blaming its neighbours, whose messages are still queued.

@@ -54,7 +54,7 @@ func (o *offers) answerQuery(p *peer, query *wire.Query) {
 	p.offers = p.offers[:0]
 	for _, list := range o.table.all() {
 		for _, other := range list {
-			if other == p || query.Known.Has(other.key) || !o.vouchesFor(other) || query.Known.Has(o.courseKey(other)) {
+			if other == p || !o.vouchesFor(other) || query.Known.Has(other.key) || query.Known.Has(o.courseKey(other)) {
 				continue
 			}
 			// A joiner dials all its neighbours itself, at a pace that suits it.

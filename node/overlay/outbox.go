@@ -35,11 +35,11 @@ func costOf(size int) int { return size + pieceOverhead }
 // outbox keeps the reliable messages to one peer until it has their receipts, whichever link they take.
 // The zero outbox is empty.
 type outbox struct {
+	// backlog is the cost of all pieces, and inFlight that of the paced ones on their way.
+	backlog, inFlight int
 	// sent holds the pieces on their way, of which the first has the number first, and unsent what waits its turn.
 	sent, unsent []piece
 	first        uint16
-	// backlog is the cost of both, and inFlight that of the paced pieces on their way.
-	backlog, inFlight int
 	// awaited is since when a receipt has been awaited for any piece, and pacedAwaited for a paced one.
 	awaited, pacedAwaited time.Duration
 	// stalled is set while the receipt for a paced piece is overdue.

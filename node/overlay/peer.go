@@ -40,80 +40,82 @@ type peer struct {
 	// motion held at the local time at, if hasPosition. It is hearsay until the peer is confirmed.
 	hasPosition bool
 	reach       uint8
+	// hasHigherID is set if this player goes first, where one of the two is enough.
+	hasHigherID bool
+	key         uint64
 	motion      geom.Motion
 	at          time.Duration
 	// heard is when anybody is last known to have heard from the player itself.
 	heard time.Duration
-	// pos and dist are as predicted at the last step.
-	pos  geom.Point
-	dist float64
-	key  uint64
 
-	session
+	// Each step reads the start of these two for every peer, so what it reads comes first in them.
 	hint
+	session
 
 	id wire.ID
 	// source is the peer that reported addr.
 	addr   wire.Addr
 	source wire.ID
 	charge dialCharge
+	// refusal says how its world differed from this player's, in its last hello.
+	refusal error
+	// heldBack holds what the trace has said stands in the way of a dial, since the last one.
+	heldBack []protocol.Cause
 }
 
 // session is what lasts from the first link to a peer until the last one ends. Each group of fields is written
 // by the type that its comment names.
 type session struct {
-	// sessions. conn is the link in use, and nil exactly when the peer is not linked.
-	conn  *conn
-	since time.Duration
-
 	// interest, and bindings for their role. near means in the buffered AoI and not cut off by the crowd.
 	roles wire.Roles
 	near  bool
-	// needed is the last time that either side had a use for the link.
+	// receiver: those of the peer's last update.
+	flags wire.Flags
+	// interest. dist and pos are as predicted at the last step, and needed is when either side last had a use for the link.
+	dist   float64
+	pos    geom.Point
 	needed time.Duration
-
-	// receiver. flags are those of the peer's last update, rtt is the link's lowest round trip, and queueing how much
-	// longer than the quickest its last message took.
-	flags         wire.Flags
-	rtt, queueing time.Duration
-	clock         clock
+	// receiver. queueing is how much longer than the quickest its last message took, and rtt the link's lowest round trip.
+	queueing, rtt time.Duration
+	// sessions. conn is the link in use, and nil exactly when the peer is not linked.
+	conn *conn
+	// queries.
+	asked time.Duration
 
 	meeting  meeting
 	pulse    pulse
 	lastSent lastSent
 	watch    lossWatch
+	outbox   outbox
 
-	// queries and notifications.
-	asked    time.Duration
-	notified notified
+	// sessions.
+	since time.Duration
+	links links
 	// offers, which wait for the next message to this peer.
 	offers []*peer
-
-	outbox    outbox
-	inbox     inbox
-	datagrams datagrams
-	links     links
 	// view.
 	meta map[string]string
+
+	clock     clock
+	notified  notified
+	inbox     inbox
+	datagrams datagrams
 }
 
 // hint is what hearsay has made of a peer that is not confirmed.
 type hint struct {
 	// learned is when the hint last changed.
 	learned time.Duration
+	// notBefore is the earliest time for another dial.
+	notBefore time.Duration
 	// departed is set when the player left, failed or did not answer, at the time heard. Only later news
 	// of it, or its own call, brings it back.
-	departed  bool
-	failures  uint8
-	notBefore time.Duration
+	departed bool
+	failures uint8
 	// awaited is set from when a join's answer names the peer until it is confirmed or given up.
 	awaited bool
 	// introduced is set while the peer counts as one of its source's introductions.
 	introduced bool
-	// refusal says how its world differed from this player's, in its last hello.
-	refusal error
-	// heldBack holds what the trace has said stands in the way of a dial, since the last one.
-	heldBack []protocol.Cause
 }
 
 func (p *peer) isLinked() bool    { return p.state >= greeting }

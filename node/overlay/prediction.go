@@ -83,7 +83,7 @@ func (u *predictedUpdates) lostCorrection(p *peer) bool {
 
 func (u *predictedUpdates) approaches(p *peer) bool {
 	within := u.buffer.lookahead
-	if !u.goesFirst(p) {
+	if !p.hasHigherID {
 		within = max(within-u.DialStagger, 0)
 	}
 	return u.buffer.holds(p, within, 0)

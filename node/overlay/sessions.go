@@ -96,7 +96,7 @@ func (s *sessions) receiveHello(c *conn, m *wire.Message) bool {
 	} else {
 		c.serial = m.Hello.Serial
 	}
-	p.conn = p.links.best(s.goesFirst(p))
+	p.conn = p.links.best(p.hasHigherID)
 	return true
 }
 
@@ -134,7 +134,7 @@ func (s *sessions) lose(c *conn, cause protocol.Cause) {
 	p.links.close(c)
 	switch {
 	case len(p.links.all) > 0:
-		p.conn = p.links.best(s.goesFirst(p))
+		p.conn = p.links.best(p.hasHigherID)
 		s.followConn(p)
 	case p.isConfirmed():
 		if p.state == parting {

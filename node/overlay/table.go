@@ -21,7 +21,7 @@ type table struct {
 func (t *table) peerFor(id wire.ID) *peer {
 	p := t.peers[id]
 	if p == nil {
-		p = &peer{id: id, key: id.Key(), reach: wire.Unlimited, heard: t.now - t.HintLifetime}
+		p = &peer{id: id, key: id.Key(), hasHigherID: id.Compare(t.config.ID) > 0, reach: wire.Unlimited, heard: t.now - t.HintLifetime}
 		p.learned = t.now
 		t.peers[id] = p
 		t.hints = append(t.hints, p)
