@@ -1,0 +1,205 @@
+package overlay
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/protocol"
+	"github.com/quon/quon/node/wire"
+)
+
+// packedSolo has a budget of 8 kB/s, and players in its AoI that came one a second.
+func packedSolo(t *testing.T, players int) *solo {
+	s := newSolo(t, protocol.Config{UploadBudget: 8000})
+	for i := range players {
+		s.meet(east(float64(1+i)), 0)
+		s.run(time.Second)
+	}
+	s.run(30 * time.Second)
+	return s
+}
+
+// fullSolo has a limit of two neighbours, which are 5 m and 40 m away.
+func fullSolo(t *testing.T) (s *solo, nearest *standIn) {
+	s = newSolo(t, protocol.Config{MaxNeighbors: 2})
+	nearest = s.meet(east(5), wire.WantsAoI)
+	s.meet(east(40), wire.WantsAoI)
+	s.run(time.Second)
+	return s, nearest
+}
+
+func TestABudgetOf8000BytesAllows24Neighbours(t *testing.T) {
+	s := packedSolo(t, 30)
+	s.expect("AoI neighbours", s.Stats().AoI, 24)
+}
+
+func TestAnOverdrawnBudgetShrinksTheAoIToSixNeighboursAndItGrowsBack(t *testing.T) {
+	s := packedSolo(t, 12)
+	overdraw := func() { s.budget.charge(2000) }
+	s.runWith(3*time.Second, overdraw)
+	s.expectWithin("neighbours after 3 s", float64(s.Stats().AoI), 8, 9)
+	s.runWith(20*time.Second, overdraw)
+	s.expect("neighbours after 23 s", s.Stats().AoI, 6)
+	s.run(5 * time.Second)
+	s.expectWithin("neighbours 5 s after the load", float64(s.Stats().AoI), 8, 10)
+	s.run(5 * time.Second)
+	s.expect("neighbours 10 s after the load", s.Stats().AoI, 12)
+}
+
+func TestABudgetThatIsSpentForAMomentShrinksNothing(t *testing.T) {
+	s := packedSolo(t, 12)
+	for range 10 {
+		s.budget.charge(1000)
+		s.run(time.Second)
+		s.expect("neighbours", s.Stats().AoI, 12)
+	}
+}
+
+func TestAPlayerDialsNoMoreThanItsLimitHasRoomFor(t *testing.T) {
+	s := newSolo(t, protocol.Config{MaxNeighbors: 5})
+	in := s.meet(east(5), wire.WantsAoI)
+	s.run(time.Second)
+	in.offer(s.strangers(10, east(20))...)
+	s.expect("dials", len(s.dials), 4)
+}
+
+func TestAFullPlayerDialsOnlyAStrangerThatIsTenMetresNearer(t *testing.T) {
+	s, in := fullSolo(t)
+	in.offer(s.stranger(east(31)))
+	s.expect("dials for 9 m", len(s.dials), 0)
+	in.offer(s.stranger(east(29)))
+	s.expect("dials for 11 m", len(s.dials), 1)
+}
+
+func TestAFullPlayerDialsOneStrangerInTwoSeconds(t *testing.T) {
+	s, in := fullSolo(t)
+	in.offer(s.strangers(10, east(20))...)
+	s.run(5 * time.Second)
+	s.expect("dials in 5 s", len(s.dials), 3)
+}
+
+func TestAFullPeerIsDialledOnlyFromTenMetresInsideItsReach(t *testing.T) {
+	for metres, want := range map[float64]int{29: 1, 31: 0} {
+		s := newSolo(t, protocol.Config{})
+		full := s.stranger(east(metres))
+		full.Reach = 204 // 40 m
+		s.meet(east(5), wire.WantsAoI).offer(full)
+		s.expect(fmt.Sprint("dials from ", metres, " m"), len(s.dials), want)
+	}
+}
+
+func TestALimitedPlayerChangesABindingNeighbourOnlyForOneTenMetresNearer(t *testing.T) {
+	for metres, want := range map[float64]int{289: 1, 291: 0} {
+		s := newSolo(t, protocol.Config{UploadBudget: 100_000})
+		s.meet(east(300), 0).offer(s.stranger(east(metres)))
+		s.run(time.Second)
+		s.expect(fmt.Sprint("dials at ", metres, " m"), len(s.dials), want)
+	}
+}
+
+func TestTwoPlayersThatJostleAtTheLimitDoNotFlicker(t *testing.T) {
+	s, _ := fullSolo(t)
+	rival := s.meet(east(42), wire.WantsAoI)
+	s.events = nil
+	for _, metres := range []float64{36, 42, 36, 42} {
+		rival.entry.Motion.Pos = east(metres)
+		s.run(3 * time.Second)
+	}
+	s.expect("events while it is up to 4 m nearer", len(s.events), 0)
+	rival.entry.Motion.Pos = east(34)
+	s.run(3 * time.Second)
+	s.expect("events once it is 6 m nearer", len(s.events), 2)
+}
+
+func TestAFarCallerDoesNotEnterTheViewOfAFullPlayer(t *testing.T) {
+	s, _ := fullSolo(t)
+	s.events = nil
+	s.meet(east(48), wire.WantsAoI)
+	s.run(time.Second)
+	s.expect("events", len(s.events), 0)
+}
+
+func TestTheEffectiveAoIEndsAtAPlayerThatALimitKeepsUnlinked(t *testing.T) {
+	s, in := fullSolo(t)
+	s.expectWithin("at the limit", s.Stats().EffectiveAoI, 39.5, 40.5)
+	in.offer(s.stranger(east(35)))
+	s.expectWithin("with a stranger left out", s.Stats().EffectiveAoI, 34.5, 35.5)
+
+	s = newSolo(t, protocol.Config{})
+	s.meet(east(5), wire.WantsAoI).offer(s.stranger(east(35)))
+	s.expectWithin("with no limit", s.Stats().EffectiveAoI, 50, 50)
+}
+
+func TestEightPlayersAreNamedAtOnceToOrByALimitedPlayer(t *testing.T) {
+	for name, c := range map[string]struct {
+		budget int
+		reach  uint8
+		want   int
+	}{
+		"no limit":          {0, wire.Unlimited, 20},
+		"a full asker":      {0, 250, 8},
+		"a budget for this": {1_000_000, wire.Unlimited, 8},
+	} {
+		s := newSolo(t, protocol.Config{UploadBudget: c.budget})
+		s.meetMany(20, east(10), wire.WantsAoI)
+		asker := s.meet(east(5), wire.WantsAoI)
+		s.run(time.Second)
+		asker.entry.Reach = c.reach
+		query := wire.Message{Parts: wire.HasQuery}
+		query.Query.Known.Reset(0, 0)
+		asker.say(query)
+		named := 0
+		for _, m := range asker.take(wire.HasOffers) {
+			named += len(m.Offers)
+		}
+		s.expect(name, named, c.want)
+	}
+}
+
+func TestTheNewestWhoCanDoWithoutAPlayerAreTurnedAwayFirst(t *testing.T) {
+	s := newSolo(t, protocol.Config{MaxNeighbors: 40}) // which has room for 18 soft-state neighbours
+	s.meet(east(10), wire.WantsAoI)
+	early := s.meetMany(10, east(400), wire.WantsAoI)
+	late := s.meetMany(3, east(400), wire.WantsAoI)
+	owed := s.meet(east(400), wire.WantsAoI)
+	bound := s.meetMany(7, east(400), wire.WantsBinding)
+	if err := s.Send(s.env.now, owed.entry.ID, []byte("unreceipted"), reliably); err != nil {
+		t.Fatal(err)
+	}
+	s.run(time.Second)
+	for i, in := range slices.Concat(early, late, bound, []*standIn{owed}) {
+		if in.closed != slices.Contains(late, in) {
+			t.Errorf("peer %d: closed is %v", i, in.closed)
+		}
+	}
+}
+
+func TestAPeerThatHadNoRoomIsLeftAloneForAboutTwentySeconds(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	friend := s.meet(east(5), wire.WantsAoI)
+	full := s.meet(east(20), wire.WantsAoI)
+	full.say(wire.Message{Parts: wire.HasBye, Bye: wire.ByeFull})
+	full.entry.Addr = full.Addr()
+	s.runWith(30*time.Second, func() { friend.offer(full.entry) })
+	if len(s.dials) != 1 {
+		t.Fatalf("%d dials", len(s.dials))
+	}
+	s.expectWithin("seconds until the dial", s.dials[0].at.Seconds(), 15, 25)
+}
+
+func TestIslandTestsLeaveAloneAJoinAddressThatHadNoRoom(t *testing.T) {
+	m := newMesh(t, Adaptive)
+	seed := m.start(protocol.Config{Position: &geom.Point{X: 100, Y: 100}, MaxNeighbors: 1})
+	for i := range 10 { // each has the seed as its nearest to the south-west, and there is room for nine
+		m.add(200+80*float64(i), 900-80*float64(i))
+	}
+	m.run(10 * time.Second)
+	before := seed.Stats().Links
+	m.run(2 * time.Minute)
+	if links := seed.Stats().Links - before; links < 4 || links > 8 {
+		t.Errorf("the one that is left out linked %d times in two minutes, want about every 20 s", links)
+	}
+}

@@ -1,0 +1,129 @@
+package overlay
+
+import (
+	"testing"
+	"time"
+
+	"github.com/quon/quon/node/protocol"
+	"github.com/quon/quon/node/wire"
+)
+
+func TestALinkFromOneselfOrToAPlayerThatIsLeavingIsClosed(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	if !s.link(wire.Entry{ID: s.env.config.ID}).closed {
+		t.Error("it kept a link to itself")
+	}
+	s.Leave(s.env.now)
+	if !s.link(s.stranger(east(10))).closed || !s.Gone() {
+		t.Error("a caller holds up its leave")
+	}
+}
+
+func TestALinkIsGreetedOnceReliablyAndBeforeAllElse(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	in := s.link(s.stranger(east(10)))
+	hello := wire.Message{Parts: wire.HasHello, Hello: wire.Hello{World: 1000, AoI: 50}}
+	in.sayBy(asDatagram, wire.Message{})
+	in.sayBy(asDatagram, hello)
+	s.expect("neighbours before a true hello", s.Stats().Neighbors, 0)
+	in.say(hello)
+	hello.Hello.Session++
+	in.say(hello)
+	s.expect("sessions", int(s.Stats().Links), 1)
+	s.expect("malformed messages", int(s.Stats().Malformed), 2)
+}
+
+func TestAPeerThatClosesItsLinkIsNotRedialledAtOnce(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	s.meet(east(10), wire.WantsAoI).conn.Down(s.env.now)
+	s.run(2 * time.Second)
+	if len(s.dials) != 1 {
+		t.Fatalf("%d dials", len(s.dials))
+	}
+	s.expectWithin("seconds until the dial", s.dials[0].at.Seconds(), 0.45, 0.9)
+}
+
+func TestALinkThatEndsBeforeItsHelloCountsAsAFailedDial(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	e := s.stranger(east(20))
+	s.meet(east(5), wire.WantsAoI).offer(e)
+	s.link(e).conn.Down(s.env.now)
+	s.run(5 * time.Second)
+	s.expect("dials", len(s.dials), 1)
+}
+
+func TestOfTwoLinksFromOnePeerTheOneThatItDialledFirstIsKept(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	e := s.stranger(east(10))
+	second := s.link(e)
+	first := s.link(e)
+	ungreeted := s.link(e)
+	second.greet(0)
+	first.greet(65535) // the numbers wrap
+	second.say(wire.Message{})
+	if first.closed || second.closed {
+		t.Fatal("a link was closed while the peer may still use it")
+	}
+	first.say(wire.Message{})
+	if first.closed || !second.closed || ungreeted.closed {
+		t.Errorf("closed: the first %v, the second %v, one that may be a restart %v", first.closed, second.closed, ungreeted.closed)
+	}
+}
+
+func TestASessionMovesToADuplicateLinkWithWhatMayHaveBeenLost(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	first := s.meet(east(10), wire.WantsAoI)
+	spare := s.link(first.entry)
+	spare.greet(1)
+	s.SetMeta(s.env.now, []byte("\x01k\x01v"))
+	if err := s.Send(s.env.now, first.entry.ID, []byte("hello"), reliably); err != nil {
+		t.Fatal(err)
+	}
+	spare.got = nil
+	first.conn.Down(s.env.now)
+	var repeated wire.Parts
+	for _, m := range spare.got {
+		repeated |= m.Parts
+	}
+	if want := wire.HasMeta | wire.HasGame; repeated&want != want || len(s.events) != 1 {
+		t.Errorf("repeated %b, with the events %v", repeated, s.events)
+	}
+}
+
+func TestADuplicateLinkCannotBringBackOldMetadata(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	kept := s.meet(east(10), wire.WantsAoI)
+	spare := s.link(kept.entry)
+	kept.say(wire.Message{Parts: wire.HasMeta, Meta: []byte("\x01k\x03new")})
+	spare.greet(1)
+	spare.say(wire.Message{Parts: wire.HasMeta, Meta: []byte("\x01k\x03old")})
+	if meta := s.table.peers[kept.entry.ID].meta; meta["k"] != "new" {
+		t.Errorf("the metadata is %v", meta)
+	}
+}
+
+func TestOnlyNewsOfAMoveIsAnEvent(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	in := s.meet(east(10), wire.WantsAoI)
+	s.events = nil
+	s.run(5 * time.Second)
+	s.expect("events for heartbeats", len(s.events), 0)
+	in.entry.Motion.Pos = east(11)
+	in.say(wire.Message{})
+	s.expect("events for a move", len(s.events), 1)
+	in.entry.Motion.Pos = east(10)
+	in.late = time.Second
+	in.say(wire.Message{})
+	s.expect("events after an update that was overtaken", len(s.events), 1)
+}
+
+func TestAPlayerThatIsLeavingActsOnNoHearsay(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	in := s.meet(east(5), wire.WantsAoI)
+	if err := s.Send(s.env.now, in.entry.ID, []byte("unreceipted"), reliably); err != nil {
+		t.Fatal(err)
+	}
+	s.Leave(s.env.now)
+	in.offer(s.stranger(east(20)))
+	s.expect("dials", len(s.dials), 0)
+}
