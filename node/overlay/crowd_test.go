@@ -100,6 +100,7 @@ func TestALimitedPlayerChangesABindingNeighbourOnlyForOneTenMetresNearer(t *test
 	}
 }
 
+// Without this a game in a crowd gets twice as many enters and leaves.
 func TestTwoPlayersThatJostleAtTheLimitDoNotFlicker(t *testing.T) {
 	s, _ := fullSolo(t)
 	rival := s.meet(east(42), wire.WantsAoI)
@@ -149,8 +150,9 @@ func TestEightPlayersAreNamedAtOnceToOrByALimitedPlayer(t *testing.T) {
 		s.run(time.Second)
 		asker.entry.Reach = c.reach
 		query := wire.Message{Parts: wire.HasQuery}
-		query.Query.Known.Reset(0, 0)
+		query.Query.Known.Reset(8, 0)
 		asker.say(query)
+		s.run(time.Second)
 		named := 0
 		for _, m := range asker.take(wire.HasOffers) {
 			named += len(m.Offers)
@@ -201,5 +203,16 @@ func TestIslandTestsLeaveAloneAJoinAddressThatHadNoRoom(t *testing.T) {
 	m.run(2 * time.Minute)
 	if links := seed.Stats().Links - before; links < 4 || links > 8 {
 		t.Errorf("the one that is left out linked %d times in two minutes, want about every 20 s", links)
+	}
+}
+
+func TestAPlayerWithNoLinkGoesBackToAJoinAddressThatHadNoRoom(t *testing.T) {
+	m := newMesh(t, Adaptive)
+	seed := m.add(100, 100)
+	joiner := m.add(110, 110)
+	seed.farewell.turnAway(seed.table.peers[joiner.id()])
+	m.run(3 * time.Second)
+	if !joiner.Linked(seed.id()) {
+		t.Error("it is still alone")
 	}
 }

@@ -131,10 +131,17 @@ func (h *healing) testThroughContact() {
 func (h *healing) testThroughSeed() {
 	if p := h.bindings.nearest[quadtree.SouthWest]; p != nil && p.flags&wire.Founder == 0 {
 		h.nextSeed = h.now + h.SeedTestEvery/4
-	} else if h.config.Joins && h.now >= h.nextSeed {
+	} else if h.config.Joins && h.now >= h.nextSeed && !h.sparesSeed() {
 		h.nextSeed = h.now + h.about(h.SeedTestEvery)
 		h.host.DialSeed()
 	}
+}
+
+// sparesSeed reports whether the join address that was reached last is to be left alone, as after it had no room.
+// A player with no link cannot wait for that.
+func (h *healing) sparesSeed() bool {
+	seed := h.join.lastSeed
+	return seed != nil && h.now < seed.notBefore && len(h.table.linked) > 0
 }
 
 // testThroughLost takes the lost neighbours in turn: after a partition, they are the way to the other side.

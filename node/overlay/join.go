@@ -30,6 +30,8 @@ type join struct {
 	retryAt         time.Duration
 	// seed is a join address that was reached, until a seek has gone through it.
 	seed *peer
+	// lastSeed is the join address that was reached last.
+	lastSeed *peer
 	// saved holds the contacts of an earlier run. They stand in for the join addresses once seedsFailed is set.
 	saved       []contact
 	seedsFailed bool
@@ -128,6 +130,7 @@ func (j *join) noteSeedsFailed() { j.seedsFailed = true }
 func (j *join) noteSeed(id wire.ID) {
 	if p := j.table.peers[id]; p != nil && p.isLinked() {
 		j.seed = p
+		j.lastSeed = p
 		if j.world > 0 {
 			j.seekThroughSeed()
 		}

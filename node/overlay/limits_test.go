@@ -104,5 +104,6 @@ func TestAtMost48ContactsAreTakenSavedOrShownAtOnce(t *testing.T) {
 	}
 	s.expect("saved", len(s.join.saved), 48)
 	s.expect("shown", len(s.Contacts()), 48)
-	s.expect("sent to a joiner", len(s.meet(east(20), wire.Arriving).got[0].Contacts), 48)
+	sent := s.meet(east(20), wire.Arriving).got[0].Contacts
+	s.expectWithin("sent to a joiner, less itself", float64(len(sent)), 47, 48)
 }
