@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/quon/quon/geom"
 	"github.com/quon/quon/node/protocol"
 	"github.com/quon/quon/node/wire"
 )
@@ -90,7 +91,7 @@ func TestRoomIsKeptForCallersUntilTheyAreCharged(t *testing.T) {
 	s.expect("more, when the savings are back", s.admitAll(), 5)
 }
 
-func TestOutsidersKeepMembersOutForUnderTwoSecondsInTwelve(t *testing.T) {
+func TestRoomKeptForOutsidersIsSoonFreedAndNoneIsKeptForTenSeconds(t *testing.T) {
 	s := newSolo(t, protocol.Config{UploadBudget: 100_000})
 	s.admitAll() // and none of them links
 	s.run(2 * time.Second)
@@ -125,4 +126,38 @@ func TestAShortBudgetAsksOnlyBindingNeighboursAndOneASecond(t *testing.T) {
 		s.expect(fmt.Sprint("queries in 10 s on savings of ", savings), asked, want)
 		s.expect("queries to a plain neighbour", len(other.take(wire.HasQuery)), 0)
 	}
+}
+
+func TestAShortBudgetCorrectsOnlyTheNearest(t *testing.T) {
+	s := newSolo(t, protocol.Config{UploadBudget: 1_000_000})
+	near := s.meet(east(5), wire.WantsAoI)
+	far := s.meet(east(45), wire.WantsAoI)
+	s.run(time.Second)
+	near.got = nil
+	far.got = nil
+	s.budget.rate = 1 // so that the savings stay as they are
+	s.budget.tokens = 0.6 * s.budget.burst
+	if err := s.Move(s.env.now, geom.Motion{Pos: s.avatar.here(), Vel: geom.Point{X: 5}}); err != nil {
+		t.Fatal(err)
+	}
+	s.run(time.Second / 2)
+	s.expect("corrections to 5 m", len(near.got), 1)
+	s.expect("corrections to 45 m", len(far.got), 0)
+}
+
+func TestAShortBudgetGivesAJoinerNoListOfContacts(t *testing.T) {
+	s := newSolo(t, protocol.Config{UploadBudget: 40_000})
+	s.meet(east(5), wire.WantsAoI).say(wire.Message{Parts: wire.HasContacts, Contacts: s.strangers(40, east(400))})
+	s.run(time.Second)
+	s.expectWithin("contacts sent", float64(len(s.meet(east(20), wire.Arriving).got[0].Contacts)), 0, 1)
+}
+
+func TestTheSavingsPayForFiveDials(t *testing.T) {
+	s := newSolo(t, protocol.Config{UploadBudget: 100_000})
+	in := s.meet(east(-10), wire.WantsAoI)
+	s.run(time.Second)
+	for range 10 {
+		in.seek(wire.Seek{}, east(1))
+	}
+	s.expect("dials to answer seeks", len(s.dials), 5)
 }

@@ -128,6 +128,8 @@ func TestTheEffectiveAoIEndsAtAPlayerThatALimitKeepsUnlinked(t *testing.T) {
 	s.expectWithin("at the limit", s.Stats().EffectiveAoI, 39.5, 40.5)
 	in.offer(s.stranger(east(35)))
 	s.expectWithin("with a stranger left out", s.Stats().EffectiveAoI, 34.5, 35.5)
+	s.meet(east(1), 0).say(wire.Message{Parts: wire.HasBye, Bye: wire.ByeLeaving})
+	s.expectWithin("after a nearer player has left the world", s.Stats().EffectiveAoI, 34.5, 35.5)
 
 	s = newSolo(t, protocol.Config{})
 	s.meet(east(5), wire.WantsAoI).offer(s.stranger(east(35)))
@@ -171,8 +173,11 @@ func TestTheNewestWhoCanDoWithoutAPlayerAreTurnedAwayFirst(t *testing.T) {
 	if err := s.Send(s.env.now, owed.entry.ID, []byte("unreceipted"), reliably); err != nil {
 		t.Fatal(err)
 	}
+	nearing := s.meet(east(400), wire.WantsAoI)
+	nearing.entry.Motion.Pos = east(20)
+	nearing.say(wire.Message{})
 	s.run(time.Second)
-	for i, in := range slices.Concat(early, late, bound, []*standIn{owed}) {
+	for i, in := range slices.Concat(early, late, bound, []*standIn{owed, nearing}) {
 		if in.closed != slices.Contains(late, in) {
 			t.Errorf("peer %d: closed is %v", i, in.closed)
 		}
@@ -211,8 +216,21 @@ func TestAPlayerWithNoLinkGoesBackToAJoinAddressThatHadNoRoom(t *testing.T) {
 	seed := m.add(100, 100)
 	joiner := m.add(110, 110)
 	seed.farewell.turnAway(seed.table.peers[joiner.id()])
+	m.run(2 * oneWay)
+	joiner.contacts.forget(seed.id()) // which would be another way back
 	m.run(3 * time.Second)
 	if !joiner.Linked(seed.id()) {
 		t.Error("it is still alone")
 	}
+}
+
+func TestAPlayerDoesNotDialAPeerThatItHasJustTurnedAway(t *testing.T) {
+	s := newSolo(t, protocol.Config{MaxNeighbors: 1}) // which has room for 8 soft-state neighbours
+	first := s.meet(east(5), wire.WantsAoI)
+	s.meetMany(8, east(400), wire.WantsAoI)
+	s.meet(east(300), wire.WantsAoI)
+	s.run(time.Second)
+	first.say(wire.Message{Parts: wire.HasBye, Bye: wire.ByeLeaving}) // the one turned away is the nearest now
+	s.run(18 * time.Second)
+	s.expect("dials in 19 s", len(s.dials), 0)
 }

@@ -45,10 +45,10 @@ func TestOnlyNewsFromAfterAGoodbyeBringsAPlayerBack(t *testing.T) {
 	gone := s.meet(east(20), wire.WantsAoI)
 	gone.say(wire.Message{Parts: wire.HasBye, Bye: wire.ByeLeaving})
 	s.env.now += 2 * time.Second
-	gone.entry.Age = 3 * time.Second
+	gone.entry.Age = 1700 * time.Millisecond
 	friend.offer(gone.entry)
-	s.expect("dials on news from before", len(s.dials), 0)
-	gone.entry.Age = 0
+	s.expect("dials on news that may be from before", len(s.dials), 0)
+	gone.entry.Age = 1200 * time.Millisecond
 	friend.offer(gone.entry)
 	s.expect("dials on news from after", len(s.dials), 1)
 }
@@ -148,4 +148,25 @@ func TestAnAccountIsKeptWhileItOwesAnythingOrIsInDoubt(t *testing.T) {
 			t.Errorf("%s: forgiven", name)
 		}
 	}
+}
+
+func TestAPlayerThatIsReportedBackCountsAsAnIntroduction(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	in := s.meet(east(5), wire.WantsAoI)
+	gone := s.meet(east(20), wire.WantsAoI)
+	gone.say(wire.Message{Parts: wire.HasBye, Bye: wire.ByeLeaving})
+	gone.entry.Addr = gone.Addr()
+	s.env.now += 2 * time.Second
+	in.offer(s.strangers(96, east(400))...)
+	in.offer(gone.entry)
+	s.expect("reports throttled", int(s.Stats().Throttled), 1)
+}
+
+func TestASecondAddressIsNotDialledWhileATrustedOneIs(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	e := s.stranger(east(20))
+	s.meet(east(5), wire.WantsAoI).offer(e)
+	e.Addr = wire.Addr("elsewhere")
+	s.meet(east(6), wire.WantsAoI).offer(e)
+	s.expect("dials", len(s.dials), 1)
 }

@@ -160,3 +160,12 @@ func TestAnOverloadedPlayerDoesNotCopyARepeatedJoin(t *testing.T) {
 		s.expect(fmt.Sprint("copies with waits of ", wait), len(second.take(wire.HasSeek)), want)
 	}
 }
+
+func TestCallersThatHaveYetToGreetDoNotHideALag(t *testing.T) {
+	s := laggingSolo(t, 600, 600, 600)
+	for _, e := range s.strangers(5, east(20)) {
+		s.link(e)
+	}
+	s.run(time.Second)
+	s.expectWithin("the lag", s.overload.lag.Seconds(), 0.59, 0.61)
+}

@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -55,11 +56,11 @@ func TestALinkThatEndsBeforeItsHelloCountsAsAFailedDial(t *testing.T) {
 func TestOfTwoLinksFromOnePeerTheOneThatItDialledFirstIsKept(t *testing.T) {
 	s := newSolo(t, protocol.Config{})
 	e := s.stranger(east(10))
+	ungreeted := s.link(e)
 	second := s.link(e)
 	first := s.link(e)
-	ungreeted := s.link(e)
-	second.greet(0)
-	first.greet(65535) // the numbers wrap
+	second.greet(32768)
+	first.greet(32767)
 	second.say(wire.Message{})
 	if first.closed || second.closed {
 		t.Fatal("a link was closed while the peer may still use it")
@@ -126,4 +127,86 @@ func TestAPlayerThatIsLeavingActsOnNoHearsay(t *testing.T) {
 	s.Leave(s.env.now)
 	in.offer(s.stranger(east(20)))
 	s.expect("dials", len(s.dials), 0)
+}
+
+func TestTheLinkOfAFailedPeerIsNotLeftToDrain(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	in := s.meet(east(10), wire.WantsAoI)
+	in.silent = true
+	s.run(10 * time.Second)
+	if !in.aborted {
+		t.Error("it was not aborted")
+	}
+}
+
+func TestANeighbourIsAContactUntilItLeavesTheWorld(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	in := s.meet(east(10), wire.WantsAoI)
+	s.expect("contacts", len(s.Contacts()), 1)
+	in.say(wire.Message{Parts: wire.HasBye, Bye: wire.ByeLeaving})
+	s.expect("contacts after its goodbye", len(s.Contacts()), 0)
+}
+
+func TestALostNeighbourThatIsBackEndsTheIsolationAtOnceAndIsSoughtNoMore(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	lost := s.meet(east(10), wire.WantsAoI)
+	lost.silent = true
+	s.run(6 * time.Second)
+	back := s.link(lost.entry)
+	back.greet(1)
+	if !slices.Contains(s.events, protocol.Connected) {
+		t.Errorf("the events are %v", s.events)
+	}
+	s.run(5 * time.Second)
+	back.got = nil
+	s.run(30 * time.Second)
+	s.expect("seeks through it", len(back.take(wire.HasSeek)), 0)
+}
+
+func TestAProbeIsAnsweredWithAReceipt(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	in := s.meet(east(10), wire.WantsAoI)
+	s.run(time.Second)
+	in.got = nil
+	in.flags |= wire.Probe
+	in.say(wire.Message{})
+	s.expect("receipts", len(in.take(wire.HasReceipt)), 1)
+}
+
+func TestALeaveEndsWithItsLastReceiptAndReplacesNobody(t *testing.T) {
+	for name, last := range map[string]wire.Message{
+		"a receipt": {Parts: wire.HasReceipt, Receipt: 1},
+		"a goodbye": {Parts: wire.HasBye, Bye: wire.ByeLeaving},
+	} {
+		s := newSolo(t, protocol.Config{})
+		in := s.meet(east(10), wire.WantsAoI)
+		if err := s.Send(s.env.now, in.entry.ID, []byte("farewell"), reliably); err != nil {
+			t.Fatal(err)
+		}
+		s.Leave(s.env.now)
+		in.say(last)
+		if !s.Gone() || s.Stats().Repairs > 0 {
+			t.Errorf("after %s gone is %v, with %d repairs", name, s.Gone(), s.Stats().Repairs)
+		}
+	}
+}
+
+// dialledLink is a link that the solo player dialled.
+type dialledLink struct{ *standIn }
+
+func (dialledLink) Dialed() bool { return true }
+
+// Were the number to change, the peer would take the next hello for a restart of this player.
+func TestAPeerThatRestartedIsToldOneSessionNumber(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	old := s.meet(east(10), wire.WantsAoI)
+	fresh := &standIn{sink: old.sink, solo: s, entry: old.entry}
+	fresh.conn = s.LinkUp(s.env.now, dialledLink{fresh})
+	hello := wire.Message{Parts: wire.HasHello, Hello: wire.Hello{Session: 7, World: 1000, AoI: 50}}
+	fresh.say(hello)
+	crossed := s.link(old.entry)
+	crossed.say(hello)
+	if first, second := fresh.got[0].Hello.Session, crossed.got[0].Hello.Session; first != second || !old.closed {
+		t.Errorf("it was told %d and %d, and its old link's closed is %v", first, second, old.closed)
+	}
 }

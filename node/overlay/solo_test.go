@@ -115,13 +115,14 @@ type standIn struct {
 	// late is how long its messages have waited in queues.
 	rtt, late, spoke time.Duration
 	// A public one may neither name nor be told the address "private".
-	public, silent, closed bool
-	got                    []*wire.Message
+	public, silent, closed, aborted bool
+	got                             []*wire.Message
 	// bytes is what the messages that it got have cost their sender.
 	bytes int
 }
 
 func (in *standIn) Quality() (time.Duration, uint64) { return in.rtt, 0 }
+func (in *standIn) Abort()                           { in.aborted = true }
 func (in *standIn) Close()                           { in.closed = true }
 
 func (in *standIn) AppendShareable(dst []byte, addr wire.Addr) []byte {
