@@ -163,6 +163,21 @@ func TestEightPlayersAreNamedAtOnceToOrByALimitedPlayer(t *testing.T) {
 	}
 }
 
+func TestAFullPlayerIsOfferedOnlyToThoseThatItWouldTake(t *testing.T) {
+	for metres, want := range map[float64]int{29: 1, 31: 0} {
+		s := newSolo(t, protocol.Config{})
+		full := s.meet(east(0), wire.WantsAoI)
+		full.entry.Reach = 204 // 40 m
+		full.say(wire.Message{})
+		asker := s.meet(east(metres), wire.WantsAoI)
+		query := wire.Message{Parts: wire.HasQuery}
+		query.Query.Known.Reset(8, 0)
+		asker.say(query)
+		s.run(time.Second)
+		s.expect(fmt.Sprint("offers to ", metres, " m"), len(asker.take(wire.HasOffers)), want)
+	}
+}
+
 func TestTheNewestWhoCanDoWithoutAPlayerAreTurnedAwayFirst(t *testing.T) {
 	s := newSolo(t, protocol.Config{MaxNeighbors: 40}) // which has room for 18 soft-state neighbours
 	s.meet(east(10), wire.WantsAoI)
@@ -217,7 +232,8 @@ func TestAPlayerWithNoLinkGoesBackToAJoinAddressThatHadNoRoom(t *testing.T) {
 	joiner := m.add(110, 110)
 	seed.farewell.turnAway(seed.table.peers[joiner.id()])
 	m.run(2 * oneWay)
-	joiner.contacts.forget(seed.id()) // which would be another way back
+	joiner.contacts.forget(seed.id()) // contacts would be another way back
+	seed.contacts.forget(joiner.id())
 	m.run(3 * time.Second)
 	if !joiner.Linked(seed.id()) {
 		t.Error("it is still alone")

@@ -210,3 +210,15 @@ func TestAPeerThatRestartedIsToldOneSessionNumber(t *testing.T) {
 		t.Errorf("it was told %d and %d, and its old link's closed is %v", first, second, old.closed)
 	}
 }
+
+func TestAJoinerIsReadyAsSoonAsTheLastPlayerNamedHasGreeted(t *testing.T) {
+	s := newSolo(t, protocol.Config{Joins: true})
+	named := s.stranger(east(20))
+	answer := wire.Message{Parts: wire.HasAnswer | wire.HasOffers, Answer: wire.Answer{Nonce: s.join.nonce}, Offers: []wire.Entry{named}}
+	s.meet(east(5), wire.WantsAoI).say(answer)
+	early := s.Ready()
+	s.link(named).greet(0)
+	if early || !s.Ready() {
+		t.Errorf("ready is %v before, and %v after", early, s.Ready())
+	}
+}
