@@ -89,6 +89,7 @@ func (f *farewell) receive(p *peer, bye wire.Bye) {
 		f.sessions.bury(p, protocol.PeerLeft)
 	case wire.ByeFull:
 		f.sessions.end(p, protocol.PeerFull)
+		p.hadNoRoom = true
 		p.notBefore = f.now + f.about(f.FullPause)
 	case wire.ByeIdle:
 		if p.inView() || p.roles&^wire.RoleSoft != 0 || p.outbox.backlog > 0 {

@@ -137,11 +137,11 @@ func (h *healing) testThroughSeed() {
 	}
 }
 
-// sparesSeed reports whether the join address that was reached last is to be left alone, as after it had no room.
+// sparesSeed reports whether the join address that was reached last has lately turned this player away.
 // A player with no link cannot wait for that.
 func (h *healing) sparesSeed() bool {
 	seed := h.join.lastSeed
-	return seed != nil && h.now < seed.notBefore && len(h.table.linked) > 0
+	return seed != nil && seed.hadNoRoom && h.now < seed.notBefore && len(h.table.linked) > 0
 }
 
 // testThroughLost takes the lost neighbours in turn: after a partition, they are the way to the other side.

@@ -114,6 +114,8 @@ type hint struct {
 	failures uint8
 	// awaited is set from when a join's answer names the peer until it is confirmed or given up.
 	awaited bool
+	// hadNoRoom is set if the peer ended the last session for lack of room.
+	hadNoRoom bool
 	// introduced is set while the peer counts as one of its source's introductions.
 	introduced bool
 }

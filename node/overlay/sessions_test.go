@@ -222,3 +222,10 @@ func TestAJoinerIsReadyAsSoonAsTheLastPlayerNamedHasGreeted(t *testing.T) {
 		t.Errorf("ready is %v before, and %v after", early, s.Ready())
 	}
 }
+
+// A new neighbour knows players that the others do not. Under churn, waiting to ask it costs awareness.
+func TestANewNeighbourIsAskedWithTheFirstMessage(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	s.run(time.Minute)
+	s.expect("queries", len(s.meet(east(10), wire.WantsAoI).take(wire.HasQuery)), 1)
+}
