@@ -229,3 +229,28 @@ func TestANewNeighbourIsAskedWithTheFirstMessage(t *testing.T) {
 	s.run(time.Minute)
 	s.expect("queries", len(s.meet(east(10), wire.WantsAoI).take(wire.HasQuery)), 1)
 }
+
+// Saying so later would cost a packet for each link.
+func TestTheHelloToAPlayerThatWasDialledForBeingNearSaysThatItIsWanted(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	e := s.stranger(east(20))
+	s.meet(east(5), wire.WantsAoI).offer(e)
+	dialled := &standIn{sink: sink(e.ID), solo: s, entry: e}
+	s.LinkUp(s.env.now, dialledLink{dialled})
+	if flags := dialled.got[0].Update.Flags; flags&wire.WantsAoI == 0 {
+		t.Errorf("its flags are %b", flags)
+	}
+}
+
+func TestAPlayerThatHasJustPartedCountsAsKnownInAQuery(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	s.run(time.Minute)
+	parted := s.meet(east(200), 0)
+	s.meet(east(100), 0)
+	s.run(time.Second / 2)
+	parted.say(wire.Message{Parts: wire.HasBye, Bye: wire.ByeIdle})
+	query := s.meet(east(10), wire.WantsAoI).got[0].Query
+	if !parted.closed || !query.Known.Has(s.offers.courseKey(s.table.peers[parted.entry.ID])) {
+		t.Errorf("closed is %v, and it would be offered again", parted.closed)
+	}
+}
