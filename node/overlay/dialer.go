@@ -68,8 +68,6 @@ func (d *dialer) dialPaced(p *peer, cause protocol.Cause) {
 	switch {
 	case d.batch <= 0:
 		d.trace.noteHeldBack(p, protocol.NextBatch)
-	case !d.budget.affords(0):
-		d.trace.noteHeldBack(p, protocol.BudgetSpent)
 	case d.dial(p, cause):
 		d.batch--
 		d.crowd.noteDial()
