@@ -74,9 +74,6 @@ func (d *dialer) dialPaced(p *peer, cause protocol.Cause) {
 	}
 }
 
-// startWave has the next dial begin a batch.
-func (d *dialer) startWave() { d.batchEnd = d.now }
-
 // dial reports whether p is linked or being dialled now.
 func (d *dialer) dial(p *peer, cause protocol.Cause) bool {
 	switch {

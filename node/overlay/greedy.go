@@ -1,8 +1,6 @@
 package overlay
 
 import (
-	"math"
-
 	"github.com/quon/quon/geom"
 	"github.com/quon/quon/node/wire"
 	"github.com/quon/quon/quadtree"
@@ -13,8 +11,6 @@ type greedy struct {
 	*env
 	table    *table
 	avatar   *avatar
-	buffer   *buffer
-	bindings *bindings
 	contacts *contacts
 	liveness *liveness
 }
@@ -22,44 +18,32 @@ type greedy struct {
 // nextHop returns the player nearest the seek's origin, or nil if that is this one.
 func (g *greedy) nextHop(r *route) *peer {
 	target := r.origin(g.now).Motion.Pos
-	here := g.avatar.here()
-	own := here.Dist(target)
-	best, bestDist := g.closerNeighbor(r, target, own)
-	stuck := best == nil && own > g.aoi
-	if r.seek.Goal == wire.GoalPlace && (len(r.tried) == 0 || stuck) {
-		gain := g.ShortcutGain * g.aoi
-		if stuck {
-			gain = g.aoi / 2
-		}
-		if c := g.contacts.nearest(r, target, bestDist-gain); c != nil {
-			return c.peer(g.table)
-		}
+	best, dist := g.closerNeighbor(r, target)
+	if r.seek.Goal != wire.GoalPlace {
+		return best
 	}
-	// The nearest player in the target's quadrant can be farther from the target and still lead there.
-	detour := g.bindings.nearest[quadtree.QuadrantOf(here, target)]
-	if stuck && !r.revisited && detour != nil && g.canCarry(detour, r, target) && detour.dist < own {
-		return detour
+	gain := g.ShortcutGain * g.aoi
+	// A seek that ended this far from its place could start a second group there, unknown to the first.
+	if stuck := best == nil && g.avatar.here().Dist(target) > g.aoi; stuck {
+		gain = g.aoi / 2
+	}
+	if c := g.contacts.nearest(r, target, dist-gain); c != nil {
+		return c.peer(g.table)
 	}
 	return best
 }
 
-// closerNeighbor returns, of those that are closer to the target, the one that leaves the least time to go, its own
-// link's delay included. With none, the distance is the one that they had to beat.
-func (g *greedy) closerNeighbor(r *route, target geom.Point, own float64) (best *peer, dist float64) {
-	limit := own - g.aoi*g.Spot
+// closerNeighbor returns the neighbour nearest the target, if that is worth a hop. With none, the distance is the one
+// that they had to beat.
+func (g *greedy) closerNeighbor(r *route, target geom.Point) (best *peer, dist float64) {
+	dist = g.avatar.here().Dist(target) - g.aoi*g.Spot
 	if r.seek.Origin.ID == g.config.ID {
-		limit = 2 * g.world
+		dist = 2 * g.world // a player cannot answer its own seek, so any neighbour will do
 	}
-	dist = limit
-	leastCost := math.Inf(1)
 	for _, p := range g.table.linked {
-		if d := p.pos.Dist(target); d < limit && g.canCarry(p, r, target) {
-			rtt, _ := p.conn.link.Quality()
-			if cost := d + min(d/2, g.aoi)*float64(rtt)/float64(g.buffer.rtt/2+1); cost < leastCost {
-				best = p
-				dist = d
-				leastCost = cost
-			}
+		if d := p.pos.Dist(target); d < dist && g.canCarry(p, r, target) {
+			best = p
+			dist = d
 		}
 	}
 	return best, dist

@@ -13,7 +13,6 @@ type join struct {
 	*env
 	trace    *tracer
 	table    *table
-	bindings *bindings
 	dialer   *dialer
 	router   *router
 	greedy   *greedy
@@ -82,7 +81,7 @@ func (j *join) advance() {
 	j.attempts++
 	switch {
 	case j.answered && j.attempts > j.RoutedAttempts:
-		j.stopSeeking()
+		j.seeking = false
 	case j.answered && j.attempts == 1:
 		j.seekThroughNeighbor()
 	case j.answered && j.router.seekThroughContact(wire.GoalPlace):
@@ -96,7 +95,7 @@ func (j *join) seekThroughNeighbor() {
 	if next := j.greedy.nextHop(&route{seek: j.router.ownSeek(wire.GoalPlace)}); next != nil {
 		j.router.seekThrough(next, wire.GoalPlace)
 	} else {
-		j.stopSeeking() // nobody is known nearer the new place than those already linked
+		j.seeking = false // nobody is known nearer the new place than those already linked
 	}
 }
 
@@ -168,8 +167,7 @@ func (j *join) noteTaken() {
 // receiveAnswer dials those that it names.
 func (j *join) receiveAnswer(from *peer, answer wire.Answer, named []wire.Entry) {
 	j.trace.note(protocol.Joined, from, protocol.SeekEndedThere)
-	j.stopSeeking()
-	j.dialer.startWave()
+	j.seeking = false
 	for i := range named {
 		p := j.table.peers[named[i].ID]
 		switch {
@@ -189,10 +187,9 @@ func (j *join) receiveAnswer(from *peer, answer wire.Answer, named []wire.Entry)
 	j.checkReady()
 }
 
-func (j *join) stopSeeking() {
-	j.seeking = false
-	j.bindings.chooseSoon()
-}
+// holdsSeeks reports whether a seek that ends here must wait. Until its own join is answered, a player has no
+// neighbours to name. The wait is limited, since joiners may have only each other.
+func (j *join) holdsSeeks() bool { return !j.answered && j.now-j.started < j.HoldPatience }
 
 // checkReady notices that every peer which the answer named is confirmed or given up.
 func (j *join) checkReady() {

@@ -158,7 +158,7 @@ type JoinParams struct {
 	DialPatience time.Duration `yaml:"dial_patience"`
 	// HopTries is how many next hops a player tries, the answer included. Raising it slows seeks among the dead.
 	HopTries int `yaml:"hop_tries"`
-	// HoldPatience is how long a player that is joining holds the joins of others. Raising it slows a mesh's start.
+	// HoldPatience is how long a joiner with no answer yet holds the joins that end at it. Raising it slows a mesh's start.
 	HoldPatience time.Duration `yaml:"hold_patience" zero:"off"`
 	// Spot is the share within which a player is as good as at a seek's place. Raising it gives poorer answers.
 	Spot float64 `yaml:"spot" zero:"off"`

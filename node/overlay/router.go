@@ -25,10 +25,7 @@ type router struct {
 	sender   *sender
 
 	routes []*route
-	// seen holds recent nonces, so that a detour is not taken twice.
-	seen     [16]uint32
-	seenNext uint8
-	origin   entryList
+	origin entryList
 }
 
 // ownSeek has no address: the first hop fills in the one that it sees.
@@ -75,9 +72,7 @@ func (rt *router) receiveSeek(from *peer, seek *wire.Seek, latency time.Duration
 		rt.stats.Throttled++
 		return
 	}
-	r := &route{seek: *seek, at: rt.now - latency, from: from, revisited: slices.Contains(rt.seen[:], seek.Nonce)}
-	rt.seen[int(rt.seenNext)%len(rt.seen)] = seek.Nonce
-	rt.seenNext++
+	r := &route{seek: *seek, at: rt.now - latency, from: from}
 	ack := wire.Message{Parts: wire.HasAck, Ack: seek.Nonce}
 	origin := &r.seek.Origin
 	if origin.ID == from.id {
@@ -124,10 +119,6 @@ func (rt *router) advance() {
 }
 
 func (rt *router) forward(r *route) {
-	young := rt.now-rt.join.started < rt.HoldPatience
-	if young && !rt.join.answered {
-		return
-	}
 	origin := rt.table.peers[r.seek.Origin.ID]
 	if r.seek.Goal == wire.GoalIsland && origin != nil && origin.near && r.from != origin {
 		r.done = true // it has come back to a neighbour, so there is no island
@@ -143,7 +134,7 @@ func (rt *router) forward(r *route) {
 	}
 	r.next = nil
 	r.deadline = rt.now
-	if !young || rt.join.ready {
+	if !rt.join.holdsSeeks() {
 		rt.end(r, origin)
 	}
 }
@@ -158,8 +149,6 @@ func (rt *router) end(r *route, origin *peer) {
 			r.done = true
 			return
 		}
-		origin.flags = wire.Arriving
-		origin.since = rt.now
 	}
 	rt.handOver(r, origin)
 	r.deadline = rt.now + protocol.DialTimeout
@@ -177,7 +166,7 @@ func (rt *router) copyIfContested(r *route) {
 	}
 	onTheSpot := r.next.isConfirmed() && r.next.pos.Dist(r.origin(rt.now).Motion.Pos) < spot
 	if r.seek.Goal == wire.GoalPlace && r.seek.Avoid == 0 && len(r.tried) == 0 && onTheSpot {
-		copied := &route{seek: r.seek, at: r.at, from: r.from, revisited: r.revisited, deadline: rt.now + delay}
+		copied := &route{seek: r.seek, at: r.at, from: r.from, deadline: rt.now + delay}
 		copied.seek.Avoid = r.next.key
 		rt.routes = append(rt.routes, copied)
 	}
