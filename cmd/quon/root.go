@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/quon/quon/internal/build"
 )
 
 // newRootCommand builds the command tree. It calls started once the command line is understood.
@@ -20,6 +22,7 @@ func newRootCommand(started func()) *cobra.Command {
 		Long: "QuON links each player directly to the players near it, over QUIC, with no server.\n\n" +
 			"Every flag also reads from the environment: --mesh-key from QUON_MESH_KEY, and so on.",
 		Example:       "  quon swarm\n  quon node --listen 127.0.0.1:4001",
+		Version:       build.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {

@@ -96,11 +96,20 @@ func (f *farewell) receive(p *peer, bye wire.Bye) {
 			f.say(p, wire.ByeRefused)
 			return
 		}
-		f.sessions.abort(p, protocol.Unused)
+		p.roles = 0 // its asking shows that it wants none
+		f.sessions.abort(p, f.whyUnused(p))
 	case wire.ByeRefused:
 		if p.state == parting {
 			f.table.move(p, confirmed)
 		}
 		p.needed = f.now
 	}
+}
+
+// whyUnused tells players who have walked apart from those whom a limit keeps apart.
+func (f *farewell) whyUnused(p *peer) protocol.Cause {
+	if p.dist <= f.aoi {
+		return protocol.CrowdLimit
+	}
+	return protocol.Unused
 }

@@ -74,6 +74,7 @@ func (l *liveness) forgivePause() {
 	if l.now-l.stepped < l.Pause {
 		return
 	}
+	l.trace.noteOwn(protocol.Resumed, protocol.Paused, l.now-l.stepped)
 	since := l.now - l.suspectAfter()
 	for _, p := range l.table.linked {
 		p.heard = max(p.heard, since)
@@ -106,7 +107,7 @@ func (l *liveness) traceSuspicion(p *peer) {
 	switch {
 	case p.pulse.traced:
 	case l.suspects(p):
-		l.trace.note(protocol.Suspected, p, protocol.NoMessage)
+		l.trace.note(protocol.Suspected, p, protocol.Late)
 	case l.probes(p):
 		l.trace.note(protocol.Suspected, p, protocol.NoReceipt)
 	}

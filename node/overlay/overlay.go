@@ -118,7 +118,13 @@ func (o *overlay) Move(now time.Duration, m geom.Motion) error {
 	return nil
 }
 
-func (o *overlay) Admit() bool { return o.budget.admit() }
+func (o *overlay) Admit() bool {
+	admitted := o.budget.admit()
+	if !admitted {
+		o.trace.noteOwn(protocol.Refused, protocol.BudgetSpent, 0)
+	}
+	return admitted
+}
 
 func (o *overlay) LinkUp(now time.Duration, link protocol.Link) protocol.Conn {
 	o.env.now = now

@@ -108,7 +108,7 @@ type DiscoveryParams struct {
 	AskTravel float64 `yaml:"ask_travel"`
 	// FirstSurvey is how long a player stands before it asks widely. Raising it leaves a hidden binding neighbour for longer.
 	FirstSurvey time.Duration `yaml:"first_survey"`
-	// HintRefresh is how long a hint counts as known in a query. Raising it leaves hints stale.
+	// HintRefresh is how long a hint counts as known in a query, with prediction. Raising it leaves hints stale.
 	HintRefresh time.Duration `yaml:"hint_refresh" zero:"off"`
 	// HintLifetime is how long hearsay of a player counts. Raising it dials more players that have gone.
 	HintLifetime time.Duration `yaml:"hint_lifetime"`

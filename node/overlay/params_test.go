@@ -103,7 +103,7 @@ func TestEachRelationRefusesACaseAndNamesItsParameter(t *testing.T) {
 			refuses := func(v float64) bool {
 				params = adaptive()
 				f.set(v)
-				return slices.Contains(strings.Split(fmt.Sprint(params.Validate()), "\n"), r.rule)
+				return strings.Contains(fmt.Sprint(params.Validate()), r.rule+" ("+params.valuesIn(r.rule)+")")
 			}
 			switch named := slices.Contains(words, f.key); {
 			case !slices.ContainsFunc(f.edges(), refuses):

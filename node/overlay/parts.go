@@ -137,6 +137,6 @@ func (p *parts) chooseDiscovery(e *env) discovery {
 	}
 	return &queries{
 		env: e, table: &p.table, avatar: &p.avatar, buffer: &p.buffer, bindings: &p.bindings, hearsay: &p.hearsay,
-		offers: &p.offers, join: &p.join, crowd: &p.crowd,
+		offers: &p.offers, join: &p.join, crowd: &p.crowd, updates: p.updates,
 	}
 }

@@ -89,6 +89,8 @@ func (u *predictedUpdates) approaches(p *peer) bool {
 	return u.buffer.holds(p, within, 0)
 }
 
+func (u *predictedUpdates) hintLasts() time.Duration { return u.HintRefresh }
+
 // locate takes a course to last about as long as crossing half the world, and even a standing player to stir.
 func (u *predictedUpdates) locate(was geom.Motion, age time.Duration) (geom.Point, float64) {
 	travel := seconds(age) * max(was.Vel.Len(), u.aoi/50)

@@ -18,6 +18,7 @@ type queries struct {
 	table    *table
 	avatar   *avatar
 	buffer   *buffer
+	updates  updates
 	bindings *bindings
 	hearsay  *hearsay
 	offers   *offers
@@ -100,7 +101,7 @@ func (q *queries) build() *wire.Query {
 		case q.hearsay.isDoubtful(p) && !p.departed: // left out, so that others still offer it
 		case p.state == dialing || p.awaited || q.now < p.notBefore:
 			known.Add(p.key)
-		case !p.departed && q.now-p.learned < q.HintRefresh:
+		case !p.departed && q.now-p.learned < q.updates.hintLasts():
 			known.Add(q.offers.courseKey(p))
 		}
 	}

@@ -138,7 +138,7 @@ func (s *sessions) lose(c *conn, cause protocol.Cause) {
 		s.followConn(p)
 	case p.isConfirmed():
 		if p.state == parting {
-			cause = protocol.Unused
+			cause = s.farewell.whyUnused(p)
 		}
 		s.end(p, cause)
 		p.notBefore = s.now + s.about(s.RedialPause)

@@ -2,6 +2,7 @@ package overlay
 
 import (
 	"slices"
+	"time"
 
 	"github.com/quon/quon/node/protocol"
 )
@@ -17,6 +18,13 @@ func (t *tracer) on() bool { return t.config.Trace != nil }
 func (t *tracer) note(action protocol.Action, p *peer, cause protocol.Cause) {
 	if t.config.Trace != nil {
 		t.config.Trace(t.describe(action, p, cause))
+	}
+}
+
+// noteOwn is for what concerns no known peer.
+func (t *tracer) noteOwn(action protocol.Action, cause protocol.Cause, silence time.Duration) {
+	if t.on() {
+		t.config.Trace(protocol.Decision{At: t.now, Action: action, Cause: cause, Distance: -1, Silence: silence})
 	}
 }
 

@@ -34,7 +34,7 @@ func wordsOf(t *testing.T, typeName string) (words []string) {
 }
 
 // traceLine matches a decision as a script prints it, with its action and its cause.
-var traceLine = regexp.MustCompile(`(?m)^\w+: ([a-z ]+?) +\w+  because ([^(\n]+?)(?: \(.*)?$`)
+var traceLine = regexp.MustCompile(`(?m)^\w+: ([a-z ]+?) +(?:\w+  )?because ([^(\n]+?)(?: \(.*)?$`)
 
 // scriptedDecisions lists the actions and causes that the scripts expect, and so that TestScripts sees.
 func scriptedDecisions(t *testing.T) (all []protocol.Decision) {

@@ -20,6 +20,8 @@ type updates interface {
 
 	// approaches reports whether it is time to dial a hint.
 	approaches(p *peer) bool
+	// hintLasts is how long approaches can go by a hint, before a neighbour should report that player again.
+	hintLasts() time.Duration
 	// locate says where a player may be by now, and how far off that may be.
 	locate(was geom.Motion, age time.Duration) (pos geom.Point, doubt float64)
 }
@@ -45,6 +47,8 @@ func (u *periodicUpdates) sendIfDue(p *peer, _ geom.Motion) {
 func (u *periodicUpdates) approaches(p *peer) bool {
 	return u.now-p.learned <= u.BatchTime+u.UpdateInterval && u.buffer.holds(p, u.buffer.lookahead, 0)
 }
+
+func (*periodicUpdates) hintLasts() time.Duration { return 0 }
 
 func (u *periodicUpdates) locate(was geom.Motion, age time.Duration) (geom.Point, float64) {
 	return was.Pos, seconds(age) * u.buffer.pace()

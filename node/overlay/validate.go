@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/quon/quon/node/protocol"
@@ -12,7 +14,7 @@ import (
 
 // The largest values that a parameter may have, far beyond any use, and far short of overflow.
 const (
-	longestParam = 100 * time.Hour
+	longestParam = 720 * time.Hour
 	largestParam = 1 << 22
 )
 
@@ -29,10 +31,24 @@ func (p *Params) Validate() error {
 	}
 	for _, r := range p.relations() {
 		if !r.holds {
-			errs = append(errs, errors.New(r.rule))
+			errs = append(errs, fmt.Errorf("%s (%s)", r.rule, p.valuesIn(r.rule)))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// valuesIn lists the parameters that a rule names, with their values.
+func (p *Params) valuesIn(rule string) string {
+	words := strings.Fields(strings.ReplaceAll(rule, ",", ""))
+	var values []string
+	for _, group := range reflect.ValueOf(*p).Fields() {
+		for field, value := range group.Fields() {
+			if key := field.Tag.Get("yaml"); value.Kind() != reflect.Bool && slices.Contains(words, key) {
+				values = append(values, fmt.Sprint(key, " is ", value))
+			}
+		}
+	}
+	return strings.Join(values, ", ")
 }
 
 func checkRange(tag reflect.StructTag, value reflect.Value) error {

@@ -34,7 +34,7 @@ func (d Decision) Line(name func(wire.ID) string) Line {
 	if d.Action == RolesChanged || d.Action == Dropped {
 		line.Roles = d.Roles.Names()
 	}
-	if d.Action == Suspected || d.Action == Dropped {
+	if d.Action == Suspected || d.Action == Dropped || d.Action == Resumed {
 		line.Silence = new(float64(d.Silence.Milliseconds()) / 1000)
 	}
 	return line

@@ -18,7 +18,7 @@ type Decision struct {
 	Roles wire.Roles
 	// Distance is how far away the peer is believed to be, in metres, or -1 if that is unknown.
 	Distance float64
-	// Silence is the time since the peer's last message, for Suspected and Dropped.
+	// Silence is the time since the peer's last message, for Suspected and Dropped. For Resumed it is the pause.
 	Silence time.Duration
 }
 
@@ -44,6 +44,10 @@ const (
 	Answered  Action = "answered"
 	// Joined says that a peer has answered the player's own seek, after a start or a teleport.
 	Joined Action = "joined"
+
+	// Refused turns down a caller before it is known who calls, and Resumed ends a pause. Neither has a peer.
+	Refused Action = "refused a call"
+	Resumed Action = "resumed"
 )
 
 // Cause is why, in words that complete "because".
@@ -86,6 +90,7 @@ const (
 
 // Why a peer is suspected or dropped.
 const (
+	Late       Cause = "its heartbeat is late"
 	NoMessage  Cause = "no message came"
 	NoPacket   Cause = "no packet came"
 	NoReceipt  Cause = "a reliable message got no receipt"
@@ -100,6 +105,9 @@ const (
 	OtherWorld Cause = "its world differs, or is not settled"
 	Malformed  Cause = "it broke the protocol"
 )
+
+// Paused is why a player has resumed.
+const Paused Cause = "this player was paused"
 
 // Why a player seeks its own place, and where a seek goes.
 const (

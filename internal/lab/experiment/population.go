@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/quon/quon/node/protocol"
 )
 
 const (
@@ -97,7 +99,11 @@ func (r *run) stop(nodes []*trackedNode, gracefully func(*trackedNode) bool) {
 		r.measure.traffic.Merge(m.TakeTallies())
 		r.measure.departed[m.ID()] = r.now
 		r.joins.abandon(m, r.now)
-		m.Stop(gracefully(m))
+		graceful := gracefully(m)
+		m.Stop(graceful)
+		if r.tracer != nil && !graceful {
+			r.tracer.write(m.ID(), protocol.Decision{Action: crashed})
+		}
 		m.leaves = -1
 	}
 	r.stopped = append(r.stopped, nodes...)

@@ -12,8 +12,11 @@ import (
 	"github.com/quon/quon/node/wire"
 )
 
-// started is the action of a player's first line, which gives its ID.
-const started protocol.Action = "started"
+// What the run does to a player. The line that starts it gives its ID.
+const (
+	started protocol.Action = "started"
+	crashed protocol.Action = "crashed"
+)
 
 // traceLine is one line of a trace. Time counts from the end of the warmup, as a scenario's events do.
 type traceLine struct {

@@ -11,7 +11,7 @@ func runLines(run Run) []line {
 	r, ms := run.Result, milliseconds.format
 	stuck := ""
 	if r.UnfinishedJoins > 0 {
-		stuck = fmt.Sprintf("; %d unfinished", r.UnfinishedJoins)
+		stuck = fmt.Sprintf("; estimated, as %d are unfinished", r.UnfinishedJoins)
 	}
 	if r.StuckJoining > 0 {
 		stuck += fmt.Sprintf("; %d stuck joining", r.StuckJoining)

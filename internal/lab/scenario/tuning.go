@@ -66,16 +66,22 @@ func (s *Scenario) tuned() (parameters, error) {
 		before := problems
 		problems = problemsOf(params)
 		for _, problem := range problems {
-			if !slices.Contains(before, problem) {
-				blamed[problem] = o.place
+			if !slices.ContainsFunc(before, func(old string) bool { return ruleOf(old) == ruleOf(problem) }) {
+				blamed[ruleOf(problem)] = o.place
 			}
 		}
 	}
 	var errs []error
 	for _, problem := range problems {
-		errs = append(errs, fmt.Errorf("%s: %s", blamed[problem], problem))
+		errs = append(errs, fmt.Errorf("%s: %s", blamed[ruleOf(problem)], problem))
 	}
 	return params, errors.Join(errs...)
+}
+
+// ruleOf leaves out the values that a problem lists in brackets, which a later line may change.
+func ruleOf(problem string) string {
+	rule, _, _ := strings.Cut(problem, " (")
+	return rule
 }
 
 func problemsOf(params parameters) []string {

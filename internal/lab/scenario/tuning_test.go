@@ -108,7 +108,7 @@ func TestMistakesInTuningAreNamedWithTheirLine(t *testing.T) {
 		"cache_size: 1.5":    "is not a whole number",
 		"prediction: maybe":  "is not true or false",
 		"tolerance: -1":      "tolerance is -1, and must be at least 0",
-		"heartbeat: 10s":     "failure_timeout must exceed heartbeat",
+		"heartbeat: 10s":     "heartbeat is 10s, probe_every is 200ms, failure_timeout is 4.4s",
 	} {
 		_, err := valid("tuning:\n  queries: off\n  " + line + "\n  probe_every: 200ms\nprotocol: paper\n")
 		if err == nil || !strings.HasPrefix(err.Error(), "a.yaml:3: ") || !strings.Contains(err.Error(), want) {

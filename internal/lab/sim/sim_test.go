@@ -123,3 +123,11 @@ func BenchmarkPaperScenario(b *testing.B) {
 		})
 	}
 }
+
+func TestEachSwitchCanBeTurnedOffAlone(t *testing.T) {
+	for _, name := range []string{"prediction", "queries", "island_search"} {
+		if res := simulate(t, "duration=20s", "tuning."+name+"=false"); res.Awareness < 0.98 {
+			t.Errorf("without %s, awareness is %v", name, res.Awareness)
+		}
+	}
+}
