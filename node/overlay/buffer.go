@@ -62,9 +62,9 @@ func (b *buffer) radius(speed float64) float64 {
 	return b.aoi + min(b.BufferSpeeds*max(speed, b.pace())*b.handshake, b.aoi)
 }
 
-// holds reports whether p is predicted to be in the buffered AoI, widened by extra, within a time.
-func (b *buffer) holds(p *peer, within time.Duration, extra float64) bool {
-	return meets(b.avatar.heading(), p.motionAt(b.now), within, b.radius(p.motion.Vel.Len())+extra)
+// holds reports whether p is predicted to be in the buffered AoI within a time.
+func (b *buffer) holds(p *peer, within time.Duration) bool {
+	return meets(b.avatar.heading(), p.motionAt(b.now), within, b.radius(p.motion.Vel.Len()))
 }
 
 // meets reports whether two motions come within radius of each other in the given time.

@@ -45,11 +45,7 @@ func (in *interest) measure(p *peer, here geom.Point) {
 		p.near = true
 		return
 	}
-	extra := 0.0
-	if p.near {
-		extra = in.aoi * in.BufferHysteresis
-	}
-	p.near = in.buffer.holds(p, in.buffer.lookahead, extra)
+	p.near = in.buffer.holds(p, in.buffer.lookahead)
 }
 
 // settleAll gives each neighbour its roles, and lets go of the links that neither side needs.

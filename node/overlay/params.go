@@ -46,8 +46,6 @@ type UpdateParams struct {
 	Tolerance float64 `yaml:"tolerance" zero:"off"`
 	// ToleranceSlope adds to that for each metre outside the AoI. Raising it makes players arrive farther off course.
 	ToleranceSlope float64 `yaml:"tolerance_slope" zero:"off"`
-	// FarTolerance is the share that it adds at most. Raising it misleads binding choices and offers.
-	FarTolerance float64 `yaml:"far_tolerance" zero:"off"`
 	// CorrectionLead looks ahead by the time that a correction needs to arrive. Raising it sends more of them.
 	CorrectionLead time.Duration `yaml:"correction_lead" zero:"off"`
 	// CorrectionGap is the least time between messages that tell one neighbour of a turn. Raising it delays them.
@@ -76,8 +74,6 @@ type InterestParams struct {
 	FirstRTT time.Duration `yaml:"first_rtt"`
 	// SlowestRTT is the longest round trip to allow for. Raising it lets overload widen the buffer, which feeds it.
 	SlowestRTT time.Duration `yaml:"slowest_rtt"`
-	// BufferHysteresis is the share by which the buffer is wider for leaving it. Raising it keeps links for longer.
-	BufferHysteresis float64 `yaml:"buffer_hysteresis" zero:"off"`
 	// ErraticTurns is the time between turns at which the buffer doubles. Raising it widens the buffer of calmer players.
 	ErraticTurns time.Duration `yaml:"erratic_turns" zero:"off"`
 	// TurnMemory is the time over which turns are counted. Raising it widens and narrows the buffer later.

@@ -61,7 +61,7 @@ func (u *predictedUpdates) sendIfDue(p *peer, heading geom.Motion) {
 func (u *predictedUpdates) isOff(p *peer, heading geom.Motion) bool {
 	allowed := u.Tolerance
 	if outside := p.dist - u.aoi - u.buffer.pace()/2; outside > 0 {
-		allowed += min(outside*u.ToleranceSlope, u.aoi*u.FarTolerance)
+		allowed += outside * u.ToleranceSlope
 	}
 	predicted := p.lastSent.motion.After(u.now + u.CorrectionLead - p.lastSent.at)
 	return predicted.Pos.Dist2(heading.After(u.CorrectionLead).Pos) > allowed*allowed
@@ -86,7 +86,7 @@ func (u *predictedUpdates) approaches(p *peer) bool {
 	if !p.hasHigherID {
 		within = max(within-u.DialStagger, 0)
 	}
-	return u.buffer.holds(p, within, 0)
+	return u.buffer.holds(p, within)
 }
 
 func (u *predictedUpdates) hintLasts() time.Duration { return u.HintRefresh }

@@ -56,7 +56,7 @@ func (s *sessions) open(p *peer, c *conn) {
 	p.links.ours = s.rng.Uint32()
 	p.pulse.alive = s.now
 	p.heard = s.now
-	p.near = p.hasPosition && s.buffer.holds(p, s.buffer.lookahead, 0)
+	p.near = p.hasPosition && s.buffer.holds(p, s.buffer.lookahead)
 	s.stats.Links++
 	if c.link.Dialed() {
 		s.trace.note(protocol.Linked, p, protocol.Outbound)

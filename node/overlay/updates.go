@@ -45,7 +45,7 @@ func (u *periodicUpdates) sendIfDue(p *peer, _ geom.Motion) {
 
 // approaches acts on a hint only when it comes, or in the batch after. Without a velocity it is stale at once.
 func (u *periodicUpdates) approaches(p *peer) bool {
-	return u.now-p.learned <= u.BatchTime+u.UpdateInterval && u.buffer.holds(p, u.buffer.lookahead, 0)
+	return u.now-p.learned <= u.BatchTime+u.UpdateInterval && u.buffer.holds(p, u.buffer.lookahead)
 }
 
 func (*periodicUpdates) hintLasts() time.Duration { return 0 }
