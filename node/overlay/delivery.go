@@ -26,13 +26,17 @@ func (d *delivery) queue(p *peer, data []byte, flags wire.GameFlags) {
 	b := &p.outbox
 	first := !b.hasUnsent()
 	b.add(d.now, data, flags)
-	if first && len(data) <= wire.MaxPiece && b.backlog <= maxUnpaced && p.conn.helloReceived &&
+	if first && len(data) <= wire.MaxPiece && b.backlog <= maxUnpaced && takesPieces(p) &&
 		d.uplink.skipsQueue(len(data)+protocol.PacketOverhead+updateRoom) {
 		d.send(p, b.takeUnpaced(d.now))
 		return
 	}
 	d.uplink.enqueue(p)
 }
+
+// takesPieces reports whether p's link is greeted and has had every piece that lacks a receipt. A new piece that went
+// ahead of those would be a gap.
+func takesPieces(p *peer) bool { return p.conn == p.links.carrier }
 
 // sendPaced sends the waiting pieces that the windows have room for.
 func (d *delivery) sendPaced() {
@@ -79,7 +83,7 @@ func (d *delivery) receiveReceipt(p *peer, next uint16) {
 		d.sendPaced()
 	}
 	// The receipt for an unpaced piece may only have been lost, so it takes a later one to show a gap.
-	if b.inFlight == 0 && b.waited(d.now) >= d.FailureTimeout && !d.uplink.isOverrun() {
+	if b.awaitsUnpaced() && b.waited(d.now) >= d.FailureTimeout && !d.uplink.isOverrun() {
 		d.liveness.fail(p, protocol.NoReceipt)
 	}
 }

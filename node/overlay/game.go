@@ -10,15 +10,26 @@ import (
 	"github.com/quon/quon/node/wire"
 )
 
-// surelyLater is the gap in sending times that shows which of two messages is newer, even if their numbers wrapped.
-const surelyLater = time.Second
+const (
+	// surelyLater is the gap in stamps that shows which of two messages is newer, even if their numbers wrapped.
+	surelyLater = time.Second
+	// stampSpan is how far apart two stamps can be compared. No network holds a packet for that long.
+	stampSpan = 30 * time.Second
+)
 
 // datagrams numbers a session's unreliable messages.
 type datagrams struct {
 	// sent is the number of the next one out, and next that of the next one in.
 	sent, next uint16
-	// lastSent is when the last one in was sent.
-	lastSent time.Duration
+	// The last one in had lastStamp, and came at the time lastCame.
+	lastStamp uint16
+	lastCame  time.Duration
+}
+
+// isOvertaken reports whether a later message than m has come.
+func (d *datagrams) isOvertaken(now time.Duration, m *wire.Message) bool {
+	later := time.Duration(int16(m.Update.Stamp-d.lastStamp)) * time.Millisecond
+	return int16(m.Game.Seq-d.next) < 0 && later < surelyLater && d.lastCame > 0 && now-d.lastCame < stampSpan
 }
 
 // game takes the application's messages, decides who gets them, and hands over those that come.
@@ -156,13 +167,13 @@ func (g *game) receive(p *peer, m *wire.Message, latency time.Duration, reliable
 		return
 	}
 	d := &p.datagrams
-	missed := m.Game.Seq - d.next
-	sent := g.now - latency
-	if int16(missed) < 0 && sent < d.lastSent+surelyLater {
-		return // it was overtaken, and has been counted as missed
+	if d.isOvertaken(g.now, m) {
+		return // it has been counted as missed
 	}
+	missed := m.Game.Seq - d.next
 	d.next = m.Game.Seq + 1
-	d.lastSent = sent
+	d.lastStamp = m.Update.Stamp
+	d.lastCame = g.now
 	g.deliver(p, m, protocol.Event{Data: m.Game.Data, Latency: latency, Missed: int(missed)})
 }
 
@@ -184,7 +195,6 @@ func (g *game) deliver(p *peer, m *wire.Message, e protocol.Event) {
 	if m.Game.Flags.Has(wire.Broadcast) && (!p.inView() || m.Update.Meeting != p.meeting.count) {
 		return
 	}
-	p.needed = max(p.needed, g.now)
 	e.Kind = protocol.Message
 	if e.Far = !p.inView(); e.Far {
 		e.Meta = p.meta

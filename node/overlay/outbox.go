@@ -151,6 +151,9 @@ func (b *outbox) confirm(now time.Duration, next uint16) (paced int, last piece)
 	return paced, last
 }
 
+// awaitsUnpaced reports whether the oldest piece on its way went unpaced.
+func (b *outbox) awaitsUnpaced() bool { return len(b.sent) > 0 && !b.sent[0].flags.Has(wire.Paced) }
+
 // waited is how long a piece has been on its way with no receipt for any.
 func (b *outbox) waited(now time.Duration) time.Duration {
 	if len(b.sent) == 0 {

@@ -111,7 +111,7 @@ func (u *uplink) next() *peer {
 	var best *peer
 	for _, p := range u.waiting {
 		b := &p.outbox
-		if !b.hasRoom(u.pieceSize(p)) || !p.conn.helloReceived || !leavesRoom(p) {
+		if !b.hasRoom(u.pieceSize(p)) || !takesPieces(p) || !leavesRoom(p) {
 			continue
 		}
 		if best == nil || b.inFlight < best.outbox.inFlight || b.inFlight == best.outbox.inFlight && b.turn < best.outbox.turn {

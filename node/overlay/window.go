@@ -84,7 +84,6 @@ func (w *window) adapt(e *env, r receipt, moreWaits bool) {
 	}
 	if w.needsMeasuring(e, r.rtt) {
 		w.draining = samples + 1
-		w.idle = w.idle[:0]
 		w.measured = e.now
 	}
 }
