@@ -59,3 +59,13 @@ func TestAPlayerThatNeverAnswersIsDialledEveryFewSecondsHoweverOftenItIsOffered(
 	})
 	s.expectWithin("dials in a minute", float64(len(s.dials)), 20, 28)
 }
+
+func TestADialIsRefundedOnlyOnce(t *testing.T) {
+	s, in := newHop(t)
+	offered := s.strangers(5, east(20))
+	in.offer(offered...)
+	for range 3 {
+		s.dialer.refund(s.table.peers[offered[0].ID])
+	}
+	s.expect("dials that the source still pays for", int(s.accounts.of(in.entry.ID).dials.spent), 4)
+}

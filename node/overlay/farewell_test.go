@@ -43,3 +43,13 @@ func TestAPlayerRefusesToPartFromANeighbourThatItNeeds(t *testing.T) {
 	}
 	s.expect("refusals", len(binding.take(wire.HasBye)), 1)
 }
+
+func TestAPeerThatRefusesToPartIsAskedAgainButNotAtOnce(t *testing.T) {
+	s := newSolo(t, protocol.Config{})
+	s.meet(east(10), wire.WantsAoI)
+	spare := s.meet(east(400), 0)
+	asked := func() bool { return len(spare.take(wire.HasBye)) > 0 }
+	s.secondsUntil(asked)
+	spare.say(wire.Message{Parts: wire.HasBye, Bye: wire.ByeRefused})
+	s.expectWithin("seconds until it is asked again", s.secondsUntil(asked), 0.5, 5)
+}

@@ -188,3 +188,24 @@ func TestAfterAMassFailureEveryEarlierContactIsSoonTriedOnceIfAllAreDead(t *test
 		}
 	}
 }
+
+func TestOneLossIsNoMassFailureWhileANeighbourIsLeft(t *testing.T) {
+	s, _ := newHop(t)
+	s.lose(s.meet(east(10), wire.WantsAoI))
+	start := s.env.now
+	s.runWith(20*time.Second, s.failDials)
+	s.expectWithin("seconds until the last retry", lastDialSince(start, s.dials), 0, 6)
+}
+
+func TestAPlayerThatSeeksItsPlaceMakesNoTestOfIt(t *testing.T) {
+	s, all := newTwenty(t)
+	lost := s.lose(all[1])
+	s.runWith(3*time.Second, s.failDials)
+	s.dials = nil
+	side := 100.0
+	s.runWith(3*time.Second, func() {
+		side = -side
+		s.jumpTo(east(side))
+	})
+	s.expect("tests through the lost neighbour", len(s.dialsTo(lost...)), 0)
+}

@@ -51,9 +51,6 @@ func (j *join) begin() {
 
 // seek starts the search anew.
 func (j *join) seek() {
-	if j.answered && len(j.table.linked) == 0 {
-		return
-	}
 	// A player that keeps jumping has its place sought no faster than a first hop can answer.
 	if !j.seeking {
 		j.retryAt = j.now

@@ -182,3 +182,19 @@ func TestACopyWaitsASecondUnlessItIsOfARetryAndThereIsNoOverload(t *testing.T) {
 		})
 	}
 }
+
+func TestAnIslandTestIsNotWorthAShortcutsHandshake(t *testing.T) {
+	s, from := newHop(t)
+	s.meet(east(100), wire.WantsBinding)
+	from.tellOf(s.stranger(east(450)))
+	from.seek(wire.Seek{Goal: wire.GoalIsland}, east(450))
+	s.expect("dials", len(s.dials), 0)
+}
+
+func TestALinkThatCarriesSeeksIsKept(t *testing.T) {
+	s, from := newHop(t)
+	s.meet(east(10), wire.WantsAoI)
+	next := s.meet(east(300), 0)
+	s.runWith(3*time.Second, func() { from.seek(wire.Seek{}, east(400)) })
+	s.expect("requests to part", len(next.take(wire.HasBye)), 0)
+}
