@@ -61,13 +61,23 @@ func TestAPausedOrHalfDeafNodeHarmsNobodyAndRecovers(t *testing.T) {
 
 func TestALostCorrectionIsRepeatedBeforeTheNextHeartbeat(t *testing.T) {
 	m := newMesh(t, Adaptive)
-	a, b := m.add(100, 100), m.add(110, 100)
+	m.params.IslandSearch = false
+	a := m.add(100, 100)
+	b := m.add(110, 100)
+	m.run(5 * time.Second)
+	for heard := len(a.hops); len(a.hops) == heard; { // until a heartbeat, so that the next is far off
+		m.run(10 * time.Millisecond)
+	}
+	m.run(100 * time.Millisecond)
 	m.drops = func(*player, *player, bool) bool { return true }
-	b.move(110, 100, 0, 2)
-	m.run(oneWay)
+	b.move(110, 100, 0, 3)
 	m.drops = nil
-	m.run(600 * time.Millisecond)
-	if n, _ := a.neighbor(b); n.Motion.Vel.Y != 2 {
+	m.run(200 * time.Millisecond)
+	if n, _ := a.neighbor(b); n.Motion.Vel.Y != 0 {
+		t.Fatal("the correction was not lost")
+	}
+	m.run(300 * time.Millisecond)
+	if n, _ := a.neighbor(b); n.Motion.Vel.Y != 3 {
 		t.Errorf("it is believed to move at %v", n.Motion.Vel)
 	}
 }

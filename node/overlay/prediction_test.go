@@ -1,0 +1,176 @@
+package overlay
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	"github.com/quon/quon/geom"
+	"github.com/quon/quon/node/protocol"
+	"github.com/quon/quon/node/wire"
+)
+
+// watched is a stage with one neighbour, which has just had an update and gets no query in a packet of its own.
+func watched(t *testing.T, at geom.Motion, vx float64) (*stage, *extra) {
+	params := adaptive()
+	params.AskTravel = 1000
+	s := newStageWith(t, params, protocol.Config{})
+	s.steer(vx, 0)
+	e := s.enter("ann", at)
+	s.run(time.Second)
+	e.awaitMessage()
+	return s, e
+}
+
+func TestACorrectionGoesAtAnErrorThatGrowsOutsideTheAoI(t *testing.T) {
+	for _, c := range []struct {
+		distance, jump float64
+		sent           int
+	}{{10, 0.4, 0}, {10, 0.5, 1}, {52, 0.5, 1}, {92.5, 10, 0}, {92.5, 11, 1}} {
+		s, e := watched(t, standing(c.distance, 0), 0)
+		s.move(standing(0, c.jump))
+		if got := len(e.during(s.step)); got != c.sent {
+			t.Errorf("%+v: sent %d", c, got)
+		}
+	}
+}
+
+func TestATurnIsToldAtOnceIfItWouldMisleadWithinAFifthOfASecond(t *testing.T) {
+	for _, c := range []struct {
+		speed, sideways float64
+		sent            int
+	}{{0, 2, 0}, {0, 2.5, 1}, {20, 8, 0}, {20, 9, 1}} {
+		s, e := watched(t, standing(40, 0), c.speed)
+		e.motion.Pos = s.o.avatar.here()
+		s.stepAfter(100 * time.Millisecond)
+		if got := len(e.during(func() { s.steer(c.speed, c.sideways) })); got != c.sent {
+			t.Errorf("%+v: sent %d", c, got)
+		}
+	}
+}
+
+func TestAFloodOfTurnsIsToldEveryEightyMilliseconds(t *testing.T) {
+	s, e := watched(t, standing(10, 0), 0)
+	s.pass(100 * time.Millisecond)
+	got := e.during(func() {
+		for i := range 400 {
+			s.steer(20*math.Cos(float64(i)), 20*math.Sin(float64(i)))
+			s.pass(time.Millisecond)
+		}
+	})
+	if len(got) != 5 {
+		t.Errorf("%d corrections in 400 ms", len(got))
+	}
+}
+
+func TestATurnIsNotToldOnASpentBudget(t *testing.T) {
+	s := newStageWith(t, adaptive(), protocol.Config{UploadBudget: 32_000})
+	e := s.enter("ann", standing(10, 0))
+	s.stepAfter(100 * time.Millisecond)
+	s.pass(100 * time.Millisecond)
+	s.o.budget.charge(32_000)
+	if got := e.during(func() { s.steer(5, 0) }); len(got) != 0 {
+		t.Errorf("sent %d", len(got))
+	}
+}
+
+func TestAPlayerThatSwervesAboutALineSendsOnlyHeartbeats(t *testing.T) {
+	s, e := watched(t, standing(25, 0), 5)
+	got := e.during(func() {
+		for i := range 60 {
+			s.steer(5, 0.5-float64(i%2))
+			s.step()
+		}
+	})
+	if len(got) != 3 {
+		t.Errorf("%d messages in 10 s", len(got))
+	}
+}
+
+func TestABendIsFollowedOverASecondAndAHalf(t *testing.T) {
+	s := newStage(t)
+	for i := range 30 + 9 {
+		s.steer(5, float64(i/30))
+		s.step()
+	}
+	if share := s.o.avatar.heading().Vel.Y; share < 0.55 || share > 0.7 {
+		t.Errorf("the course has taken %.2f of the bend", share)
+	}
+}
+
+func TestAPlayerCountsAsLeftAloneAfterAThirdOfASecond(t *testing.T) {
+	for wait, alone := range map[time.Duration]bool{300 * time.Millisecond: false, 350 * time.Millisecond: true} {
+		s := newStage(t)
+		s.steer(5, 0)
+		s.step()
+		s.steer(5, 1)
+		s.stepAfter(wait)
+		if course := s.o.avatar.heading().Vel; (course.Y == 1) != alone {
+			t.Errorf("%v after a swerve the course is %v", wait, course)
+		}
+		s.move(going(500, 0, 5, 0))
+		s.stepAfter(wait)
+		if speed := s.o.Motion(s.now()).Vel.X; (speed == 0) != alone {
+			t.Errorf("after %v against the wall the speed is %v", wait, speed)
+		}
+	}
+}
+
+func TestALossWithinTwoSecondsOfACorrectionRepeatsItOnce(t *testing.T) {
+	for wait, repeats := range map[time.Duration]int{0: 1, 1500 * time.Millisecond: 1, 2 * time.Second: 0} {
+		s, e := watched(t, standing(10, 0), 0)
+		e.lost = 7
+		s.move(standing(0, 1))
+		if got := e.during(func() { s.step(); s.run(wait) }); len(got) != 1 {
+			t.Fatalf("%d corrections with no new loss", len(got))
+		}
+		e.lost++
+		if got := e.during(func() { s.run(500 * time.Millisecond) }); len(got) != repeats {
+			t.Errorf("%d repeats for a loss after %v", len(got), wait)
+		}
+	}
+}
+
+func TestDoubtOfAnOldPositionGrowsWithTheWayTravelled(t *testing.T) {
+	for _, c := range []struct {
+		params        Params
+		speed         float64
+		age           time.Duration
+		x, wantsDoubt float64
+	}{
+		{adaptive(), 5, 20 * time.Second, 600, 20},
+		{adaptive(), 5, 200 * time.Second, 1000, 1000},
+		{adaptive(), 0, 100 * time.Second, 500, 20},
+		{paper(), 0, 20 * time.Second, 500, 100},
+	} {
+		pos, doubt := newStageWith(t, c.params, protocol.Config{}).o.updates.locate(going(0, 0, c.speed, 0), c.age)
+		if pos.X != c.x || math.Abs(doubt-c.wantsDoubt) > 0.01 {
+			t.Errorf("after %v at %v m/s: %v, give or take %v", c.age, c.speed, pos, doubt)
+		}
+	}
+}
+
+func TestWithoutPredictionAHintIsDialledOnlyWhileItIsFresh(t *testing.T) {
+	for age, want := range map[time.Duration]bool{time.Second: true, 2 * time.Second: false} {
+		s := newStageWith(t, paper(), protocol.Config{})
+		s.enter("ann", standing(30, 5)).report("zed", standing(70, 10))
+		s.run(age)
+		s.move(standing(20, 0))
+		s.step()
+		if s.hasDialled("zed") != want {
+			t.Errorf("after %v, dialled: %v", age, !want)
+		}
+	}
+}
+
+func TestWithoutPredictionAnUnusedLinkGetsNoPositions(t *testing.T) {
+	s := newStageWith(t, paper(), protocol.Config{})
+	s.surround()
+	e := s.enter("zed", standing(200, 200))
+	for flags, want := range map[wire.Flags]int{wire.WantsBinding: 3, 0: 0} {
+		e.flags = flags
+		if got := e.during(func() { s.run(500 * time.Millisecond) }); len(got) != want {
+			t.Errorf("with flags %b, %d positions in three steps", flags, len(got))
+		}
+	}
+}

@@ -1,0 +1,165 @@
+package overlay
+
+import (
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/quon/quon/node/protocol"
+	"github.com/quon/quon/node/wire"
+)
+
+// queriesOver returns the queries that an extra gets when each step has a message for them to ride on.
+func (e *extra) queriesOver(d time.Duration, eachStep func()) []cue {
+	s := e.stage
+	return cuesWith(wire.HasQuery, e.during(func() {
+		for range d / (time.Second / 6) {
+			s.step()
+			eachStep()
+			s.o.sender.sendUpdate(e.peer())
+		}
+	}))
+}
+
+func TestQueriesRideToBindingNeighboursMoreOftenAndMostOftenAfterATurn(t *testing.T) {
+	for _, c := range []struct {
+		name    string
+		flags   wire.Flags
+		turns   bool
+		queries int
+	}{
+		{"a plain neighbour", wire.WantsAoI, false, 3},
+		{"one that binds to the player", wire.WantsBinding, false, 12},
+		{"the same, between turns", wire.WantsBinding, true, 30},
+	} {
+		s := newStage(t)
+		s.surround()
+		e := s.link("zed", &extra{motion: standing(20, 20), flags: c.flags})
+		speed := 0.01
+		got := e.queriesOver(20*time.Second, func() {
+			if c.turns {
+				speed = -speed
+			}
+			s.steer(speed, 0)
+		})
+		if len(got) != c.queries {
+			t.Errorf("%s was asked %d times in 20 s", c.name, len(got))
+		}
+	}
+}
+
+func TestAFastPlayerAsksItsBindingNeighboursInPacketsOfTheirOwn(t *testing.T) {
+	for speed, want := range map[float64]int{16: 5, 60: 9} {
+		s := newStage(t)
+		s.steer(speed, 0)
+		binding := s.enter("ann", standing(450, 10))
+		other := s.enter("bob", standing(490, 10))
+		s.run(6 * time.Second)
+		if got := len(cuesWith(wire.HasQuery, binding.got[1:])); got != want || len(other.got) != 3 {
+			t.Errorf("%d queries in 6 s at %v m/s, and %d messages to another neighbour", got, speed, len(other.got))
+		}
+	}
+}
+
+func surveyTimes(queries []cue) (seconds []int) {
+	for _, c := range queries {
+		if math.IsInf(slices.Min(c.Query.Binding[:]), 1) {
+			seconds = append(seconds, int(c.at/(5*time.Second))*5)
+		}
+	}
+	return seconds
+}
+
+func TestOnlyAStandingPlayerSurveysAndEachTimeWaitsTwiceAsLong(t *testing.T) {
+	for _, c := range []struct {
+		name   string
+		config protocol.Config
+		speed  float64
+		want   []int
+	}{
+		{"standing", protocol.Config{}, 0, []int{10, 20, 40}},
+		{"creeping", protocol.Config{}, 0.01, nil},
+		{"limited", protocol.Config{UploadBudget: 100_000}, 0, nil},
+	} {
+		s := newStageWith(t, adaptive(), c.config)
+		s.steer(c.speed, 0)
+		binding := s.surround()
+		other := s.enter("zed", standing(20, 20))
+		if got := surveyTimes(binding.queriesOver(45*time.Second, func() {})); !slices.Equal(got, c.want) {
+			t.Errorf("%s, it surveyed after %v s", c.name, got)
+		}
+		if got := surveyTimes(cuesWith(wire.HasQuery, other.got)); got != nil {
+			t.Errorf("%s, it surveyed a plain neighbour after %v s", c.name, got)
+		}
+	}
+}
+
+func TestAHintLeavesTheQueryAfterFiveSecondsToBeRenewedBeforeItExpires(t *testing.T) {
+	s := newStage(t)
+	s.surround().report("zed", standing(100, 100))
+	key := s.o.offers.courseKey(s.o.table.peers[idOf("zed")])
+	s.run(4500 * time.Millisecond)
+	if !s.o.discovery.(*queries).build().Known.Has(key) {
+		t.Error("it is unknown after 4.5 s")
+	}
+	s.run(time.Second)
+	if s.o.discovery.(*queries).build().Known.Has(key) {
+		t.Error("it is known after 5.5 s")
+	}
+}
+
+func TestAQueryKnowsThoseWhoAreLinkedOrBeingDialledWhateverTheirCourse(t *testing.T) {
+	s := newStage(t)
+	s.surround().report("zed", standing(30, 30))
+	s.step()
+	for name, want := range map[string]bool{"ne": true, "zed": true, "ann": false} {
+		if id := idOf(name); s.o.discovery.(*queries).build().Known.Has(id.Key()) != want {
+			t.Errorf("%s is known: %v", name, !want)
+		}
+	}
+}
+
+func TestNotificationsGoToBindingNeighboursAndOnceToNewOnes(t *testing.T) {
+	for _, c := range []struct {
+		name         string
+		flags        wire.Flags
+		first, later int
+	}{
+		{"a plain neighbour", wire.WantsAoI, 1, 0},
+		{"one that binds to the player", wire.WantsBinding, 1, 1},
+		{"one that seeks its place", wire.WantsBinding | wire.Seeking, 0, 0},
+	} {
+		s := newStageWith(t, paper(), protocol.Config{})
+		s.surround()
+		s.enter("old", standing(200, 210))
+		walker := s.enter("walker", standing(300, 300))
+		s.step()
+		e := s.link("zed", &extra{motion: standing(200, 200), flags: c.flags})
+		s.run(time.Second)
+		walker.motion = standing(210, 210)
+		s.run(time.Second)
+		told := map[string]int{}
+		for _, name := range offeredIn(e.got) {
+			told[name]++
+		}
+		if told["old"] != c.first || told["walker"] != c.later {
+			t.Errorf("%s was told %v", c.name, told)
+		}
+	}
+}
+
+func TestListsOfBindingNeighboursRideOnMovesButNotOnGameMessages(t *testing.T) {
+	s := newStageWith(t, paper(), protocol.Config{})
+	e := s.surround()
+	s.run(time.Second)
+	onMove := offeredIn(e.during(s.step))
+	onGame := e.during(func() {
+		if err := s.o.Send(s.now(), e.Peer(), []byte("hi"), asDatagram); err != nil {
+			t.Fatal(err)
+		}
+	})
+	if len(onMove) != 3 || len(onGame) != 1 || offeredIn(onGame) != nil {
+		t.Errorf("a move named %v, and a game message %v", onMove, offeredIn(onGame))
+	}
+}
