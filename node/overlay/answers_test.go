@@ -109,3 +109,20 @@ func TestOnlyPlayersThatAreLikelyToAnswerAreOffered(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlayerThatHasLeftIsNotOfferedAndHidesNobodyBehindIt(t *testing.T) {
+	s := newStage(t)
+	s.enter("zed", standing(200, 1))
+	bob := s.enter("bob", standing(100, 1))
+	ann := s.enter("ann", standing(0, 0))
+	cat := s.enter("cat", standing(-1, -1))
+	cat.peer().offer(bob.peer())
+	bob.say(wire.Message{Parts: wire.HasBye, Bye: wire.ByeLeaving})
+	bob.silent = true
+	if _, offered := ann.ask(300); !offered {
+		t.Error("the next nearest is not offered")
+	}
+	if s.o.sender.sendUpdate(cat.peer()); offeredIn(cat.got) != nil {
+		t.Errorf("an offer that was waiting named %v", offeredIn(cat.got))
+	}
+}

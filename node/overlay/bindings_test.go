@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -84,8 +85,36 @@ func TestAPlayerThatSeeksItsPlaceNeitherAsksForNorDialsCandidates(t *testing.T) 
 	s.run(time.Second)
 	s.move(going(100, 0, 30, 0))
 	ann.report("zed", standing(100, 300))
-	got := ann.during(func() { s.run(time.Second) })
-	if !s.o.join.seeking || s.hasDialled("zed") || len(cuesWith(wire.HasQuery, got)) > 0 {
-		t.Errorf("seeking: %v; dialled %d, and asked %d times", s.o.join.seeking, len(s.dialled), len(cuesWith(wire.HasQuery, got)))
+	got := ann.queriesOver(time.Second, func() {})
+	if !s.o.join.seeking || s.hasDialled("zed") || len(got) > 0 {
+		t.Errorf("seeking: %v; dialled %d, and asked %d times", s.o.join.seeking, len(s.dialled), len(got))
+	}
+}
+
+func TestNoCandidateIsDialledWhileANearerOneShakesHands(t *testing.T) {
+	s := newStage(t)
+	ann := s.enter("ann", standing(200, 10))
+	ann.report("bob", standing(100, 10))
+	ann.report("zed", standing(150, 10))
+	s.step()
+	s.o.LinkUp(s.now(), new(sink(idOf("bob"))))
+	if s.run(time.Second); !s.hasDialled("bob") || s.hasDialled("zed") {
+		t.Errorf("dialled %d", len(s.dialled))
+	}
+}
+
+func TestTheBackupIsFromOutsideTheAoIAndIsNotAskedWhileItsQuadrantHasALink(t *testing.T) {
+	s := newStage(t)
+	far := s.enter("ann", standing(200, 10))
+	s.enter("bob", standing(40, 10))
+	nearest := s.enter("cat", standing(20, 10))
+	s.step()
+	if !slices.ContainsFunc(s.o.bindings.backup[:], func(c contact) bool { return c.id == far.Peer() }) {
+		t.Error("a neighbour in the AoI has become the backup")
+	}
+	nearest.say(wire.Message{Parts: wire.HasBye, Bye: wire.ByeLeaving})
+	nearest.silent = true
+	if s.run(time.Second); s.o.Stats().Repairs != 1 || len(cuesWith(wire.HasSeek, far.got)) > 0 {
+		t.Errorf("%d repairs, with %d seeks", s.o.Stats().Repairs, len(cuesWith(wire.HasSeek, far.got)))
 	}
 }

@@ -123,3 +123,27 @@ func TestAnUnusedLinkClosesInPlaceOfAHeartbeatUnlessItWasJustInUse(t *testing.T)
 		t.Errorf("with a heartbeat due in 0.5 s, it was kept for %v", kept)
 	}
 }
+
+func TestALinkIsNotUnusedWhileAMessageAwaitsItsReceipt(t *testing.T) {
+	s := newStage(t)
+	s.surround()
+	e := s.enter("zed", standing(200, 200))
+	if err := s.o.Send(s.now(), e.Peer(), []byte("hi"), reliably); err != nil {
+		t.Fatal(err)
+	}
+	e.flags = 0
+	if s.run(3 * time.Second); len(cuesWith(wire.HasBye, e.got)) > 0 {
+		t.Error("it was asked to part")
+	}
+}
+
+func TestAPlayerThatStartsToWantALinkSaysSoAtTheNextStep(t *testing.T) {
+	s := newStage(t)
+	s.surround()
+	e := s.enter("zed", standing(60, 20))
+	e.awaitMessage()
+	e.motion = standing(54, 20)
+	if got := e.during(func() { s.run(time.Second) }); len(got) != 1 || got[0].Update.Flags != wire.WantsAoI|wire.Founder {
+		t.Errorf("it got %+v", got)
+	}
+}

@@ -54,3 +54,11 @@ func TestTheLaterStampIsTheNewsAndOfTwoAlikeTheDatagram(t *testing.T) {
 		}
 	}
 }
+
+func TestAClockThatLeapsAheadIsFollowedEvenIfItsStampWraps(t *testing.T) {
+	var c clock
+	c.observe(0, 0, asDatagram)
+	if _, newest := c.observe(3*time.Second, 34_000, asDatagram); !newest {
+		t.Error("its message counts as old")
+	}
+}

@@ -163,3 +163,52 @@ func TestListsOfBindingNeighboursRideOnMovesButNotOnGameMessages(t *testing.T) {
 		t.Errorf("a move named %v, and a game message %v", onMove, offeredIn(onGame))
 	}
 }
+
+func TestAStepAsideStartsTheSurveysAfresh(t *testing.T) {
+	s := newStage(t)
+	e := s.surround()
+	s.run(24 * time.Second)
+	s.move(standing(0.1, 0))
+	if got := surveyTimes(e.queriesOver(25*time.Second, func() {})); !slices.Equal(got, []int{35, 45}) {
+		t.Errorf("having moved at 25 s, it surveyed after %v s", got)
+	}
+}
+
+func TestAQueryAsksAgainForADoubtfulHintButNotForOneThatMustWait(t *testing.T) {
+	for _, c := range []struct {
+		name  string
+		set   func(*stage, *peer)
+		known bool
+	}{
+		{"awaited", func(_ *stage, p *peer) { p.awaited = true }, true},
+		{"paused", func(s *stage, p *peer) { p.notBefore = s.now() + time.Second }, true},
+		{"dialled on a doubted word", func(s *stage, p *peer) {
+			s.o.dialer.dial(p, protocol.Nearest)
+			s.o.accounts.doubt(p.source)
+		}, false},
+	} {
+		s := newStage(t)
+		s.surround().report("zed", standing(100, 100))
+		p := s.o.table.peers[idOf("zed")]
+		c.set(s, p)
+		s.pass(time.Millisecond)
+		if s.o.discovery.(*queries).build().Known.Has(p.key) != c.known {
+			t.Errorf("%s, it is known: %v", c.name, !c.known)
+		}
+	}
+}
+
+func TestNoQueryRidesOnAGoodbyeOrAFullDatagram(t *testing.T) {
+	for _, c := range []struct {
+		message wire.Message
+		room    int
+		rides   bool
+	}{{wire.Message{}, 100, true}, {wire.Message{}, 10, false}, {wire.Message{Parts: wire.HasBye}, 100, false}} {
+		s := newStage(t)
+		e := s.surround()
+		s.pass(2 * time.Second)
+		if s.o.discovery.add(e.peer(), &c.message, c.room); c.message.Has(wire.HasQuery) != c.rides {
+			t.Errorf("with %d B of room, the parts are %b", c.room, c.message.Parts)
+		}
+	}
+}
