@@ -127,11 +127,14 @@ func (cs *contacts) pick() (picked *contact) {
 }
 
 // nearest returns the free contact nearest to target that a route may try, if one is surely within limit of it.
+// Age counts against a contact too, since one that has left costs the seek a second and one of its few tries.
 func (cs *contacts) nearest(r *route, target geom.Point, limit float64) (best *contact) {
+	const agePerRadius = 10 // seconds
 	for i := 0; limit > 0 && i < len(cs.all); i++ {
 		c := &cs.all[i]
-		pos, doubt := cs.updates.locate(c.motion, cs.now-c.heard)
-		if d := pos.Dist(target) + doubt; d < limit && r.mayTry(c.id) && cs.isFree(c) {
+		age := cs.now - c.heard
+		pos, doubt := cs.updates.locate(c.motion, age)
+		if d := pos.Dist(target) + doubt + cs.aoi*seconds(age)/agePerRadius; d < limit && r.mayTry(c.id) && cs.isFree(c) {
 			best = c
 			limit = d
 		}

@@ -11,6 +11,7 @@ type greedy struct {
 	*env
 	table    *table
 	avatar   *avatar
+	bindings *bindings
 	contacts *contacts
 	liveness *liveness
 }
@@ -24,13 +25,26 @@ func (g *greedy) nextHop(r *route) *peer {
 	}
 	gain := g.ShortcutGain * g.aoi
 	// A seek that ended this far from its place could start a second group there, unknown to the first.
-	if stuck := best == nil && g.avatar.here().Dist(target) > g.aoi; stuck {
+	stuck := best == nil && g.avatar.here().Dist(target) > g.aoi
+	if stuck {
 		gain = g.aoi / 2
 	}
 	if c := g.contacts.nearest(r, target, dist-gain); c != nil {
 		return c.peer(g.table)
 	}
+	if stuck && !r.revisited {
+		return g.detour(r, target)
+	}
 	return best
+}
+
+// detour returns the nearest player in the target's quadrant, which can be farther from the target and still lead there.
+func (g *greedy) detour(r *route, target geom.Point) *peer {
+	here := g.avatar.here()
+	if p := g.bindings.nearest[quadtree.QuadrantOf(here, target)]; p != nil && g.canCarry(p, r, target) && p.dist < here.Dist(target) {
+		return p
+	}
+	return nil
 }
 
 // closerNeighbor returns the neighbour nearest the target, if that is worth a hop. With none, the distance is the one

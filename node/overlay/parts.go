@@ -103,7 +103,9 @@ func (p *parts) connect(e *env) {
 		env: e, trace: &p.trace, table: &p.table, greedy: &p.greedy, join: &p.join, contacts: &p.contacts, hearsay: &p.hearsay,
 		accounts: &p.accounts, offers: &p.offers, dialer: &p.dialer, overload: &p.overload, sender: &p.sender,
 	}
-	p.greedy = greedy{env: e, table: &p.table, avatar: &p.avatar, contacts: &p.contacts, liveness: &p.liveness}
+	p.greedy = greedy{
+		env: e, table: &p.table, avatar: &p.avatar, bindings: &p.bindings, contacts: &p.contacts, liveness: &p.liveness,
+	}
 	p.contacts = contacts{env: e, table: &p.table, updates: p.updates, budget: &p.budget}
 	p.healing = healing{
 		env: e, table: &p.table, bindings: &p.bindings, join: &p.join, router: &p.router, contacts: &p.contacts, overload: &p.overload,

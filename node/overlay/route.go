@@ -16,7 +16,9 @@ type route struct {
 	// and is the origin when this player answers.
 	from, next *peer
 	sent, done bool
-	deadline   time.Duration
+	// revisited is set if the seek has been here before.
+	revisited bool
+	deadline  time.Duration
 	// tried holds the keys of next hops that stayed silent.
 	tried []uint64
 }

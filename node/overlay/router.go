@@ -25,7 +25,10 @@ type router struct {
 	sender   *sender
 
 	routes []*route
-	origin entryList
+	// seen holds recent nonces, so that a detour is not taken twice.
+	seen     [16]uint32
+	seenNext uint8
+	origin   entryList
 }
 
 // ownSeek has no address: the first hop fills in the one that it sees.
@@ -72,7 +75,9 @@ func (rt *router) receiveSeek(from *peer, seek *wire.Seek, latency time.Duration
 		rt.stats.Throttled++
 		return
 	}
-	r := &route{seek: *seek, at: rt.now - latency, from: from}
+	r := &route{seek: *seek, at: rt.now - latency, from: from, revisited: slices.Contains(rt.seen[:], seek.Nonce)}
+	rt.seen[int(rt.seenNext)%len(rt.seen)] = seek.Nonce
+	rt.seenNext++
 	ack := wire.Message{Parts: wire.HasAck, Ack: seek.Nonce}
 	origin := &r.seek.Origin
 	if origin.ID == from.id {
@@ -166,7 +171,7 @@ func (rt *router) copyIfContested(r *route) {
 	}
 	onTheSpot := r.next.isConfirmed() && r.next.pos.Dist(r.origin(rt.now).Motion.Pos) < spot
 	if r.seek.Goal == wire.GoalPlace && r.seek.Avoid == 0 && len(r.tried) == 0 && onTheSpot {
-		copied := &route{seek: r.seek, at: r.at, from: r.from, deadline: rt.now + delay}
+		copied := &route{seek: r.seek, at: r.at, from: r.from, revisited: r.revisited, deadline: rt.now + delay}
 		copied.seek.Avoid = r.next.key
 		rt.routes = append(rt.routes, copied)
 	}

@@ -111,12 +111,26 @@ func TestASeekThatIsStuckOutsideItsAoITakesAShortcutOfHalfARadius(t *testing.T) 
 func TestAShortcutGoesToAFreshContactFirstAndToTheNextAfterASecond(t *testing.T) {
 	s, from := newHop(t)
 	stale := s.stranger(east(450))
-	stale.Age = 3 * time.Minute
+	stale.Age = 10 * time.Second
 	fresh := s.stranger(east(420))
 	from.tellOf(stale, fresh)
 	from.seek(wire.Seek{}, east(450))
 	s.expect("dials to the fresh one", len(s.dialsTo(fresh)), 1)
 	s.expectWithin("seconds until the stale one", s.secondsUntil(func() bool { return len(s.dialsTo(stale)) > 0 }), 0.9, 1.1)
+}
+
+func TestAStuckSeekTakesADetourOnce(t *testing.T) {
+	s, from := newHop(t)
+	aside := s.meet(geom.Point{X: 501, Y: 560}, wire.WantsBinding)
+	s.run(time.Second)
+	seek := wire.Seek{Nonce: 7, Origin: s.stranger(geom.Point{X: 700, Y: 501})}
+	from.say(wire.Message{Parts: wire.HasSeek, Seek: seek})
+	s.expect("seeks by the detour", seeksTo(aside), 1)
+	aside.say(wire.Message{Parts: wire.HasAck, Ack: seek.Nonce})
+	s.run(time.Second)
+	from.say(wire.Message{Parts: wire.HasSeek, Seek: seek})
+	s.expect("seeks by it when it comes round again", seeksTo(aside), 0)
+	s.expect("dials to answer", len(s.dials), 1)
 }
 
 func TestAPlayersOwnSeekWaitsForASlowDial(t *testing.T) {
