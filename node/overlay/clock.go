@@ -31,7 +31,8 @@ func (c *clock) observe(now time.Duration, stamp uint16, reliable bool) (excess 
 		*c = clock{floor: apparent, nextFloor: apparent, lastStamp: stamp, set: true, lastReliable: reliable, windowEnd: now + clockWindow}
 		return 0, true
 	case late < 0:
-		c.floor, late = apparent, 0
+		c.floor = apparent
+		late = 0
 	}
 	if int16(apparent-c.nextFloor) < 0 {
 		c.nextFloor = apparent

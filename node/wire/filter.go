@@ -23,7 +23,8 @@ func (id *ID) Key() uint64 { return binary.LittleEndian.Uint64(id[:]) }
 // Reset empties the filter and sizes it for n players.
 func (f *Filter) Reset(n int, salt uint8) {
 	size := min(n+2, maxFilter)
-	f.salt, f.bits = salt, slices.Grow(f.bits[:0], size)[:size]
+	f.salt = salt
+	f.bits = slices.Grow(f.bits[:0], size)[:size]
 	clear(f.bits)
 }
 

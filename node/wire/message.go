@@ -101,7 +101,8 @@ func (m *Message) Parse(b []byte) error {
 	r := reader{rest: b}
 	m.Parts = Parts(r.uvarint(uint64(overlayParts)))
 	r.require(m.Parts != 0)
-	m.Offers, m.Contacts = m.Offers[:0], m.Contacts[:0]
+	m.Offers = m.Offers[:0]
+	m.Contacts = m.Contacts[:0]
 	for rest := m.Parts; rest != 0; rest &= rest - 1 {
 		switch rest & -rest {
 		case HasUpdate:

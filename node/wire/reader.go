@@ -20,7 +20,8 @@ var zeros [len(ID{})]byte
 
 func (r *reader) require(ok bool) {
 	if !ok {
-		r.rest, r.failed = nil, true
+		r.rest = nil
+		r.failed = true
 	}
 }
 
