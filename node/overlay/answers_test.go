@@ -10,17 +10,14 @@ import (
 )
 
 // ask sends a query that knows these keys, and says that the nearest of each quadrant is that far away. It reports
-// whether "zed" is offered at the next step, or at least by the next message.
+// whether "zed" is offered in reply, or at least by the next message.
 func (e *extra) ask(nearest float64, known ...uint64) (atOnce, offered bool) {
 	query := wire.Query{Binding: [4]float64{nearest, nearest, nearest, nearest}}
 	query.Known.Reset(16, 1)
 	for _, key := range known {
 		query.Known.Add(key)
 	}
-	first := e.during(func() {
-		e.say(wire.Message{Parts: wire.HasQuery, Query: query})
-		e.stage.stepAfter(time.Millisecond)
-	})
+	first := e.during(func() { e.say(wire.Message{Parts: wire.HasQuery, Query: query}) })
 	atOnce = slices.Contains(offeredIn(first), "zed")
 	next := e.during(func() { e.stage.o.sender.sendUpdate(e.peer()) })
 	return atOnce, atOnce || slices.Contains(offeredIn(next), "zed")

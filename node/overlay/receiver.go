@@ -175,7 +175,7 @@ func (r *receiver) reply(c *conn, m *wire.Message, probed bool, latency time.Dur
 		r.sessions.greet(c)
 	case m.Has(wire.HasHello) && r.join.seed == p:
 		r.join.seekThroughSeed()
-	case probed && p.lastSent.at <= r.now-latency: // a message that crossed the probe answers it
+	case p.lastSent.urgent, probed && p.lastSent.at <= r.now-latency: // a message that crossed the probe answers it
 		r.sender.sendUpdate(p)
 	}
 }
