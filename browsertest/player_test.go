@@ -18,9 +18,9 @@ func (p *page) typeLine(id, text string) {
 	p.do(chromedp.SendKeys(chromedp.ID(id), text+"\r"))
 }
 
-func (p *page) key(kind input.DispatchKeyEventType, code string) {
+func (p *page) arrowUp(kind input.DispatchKeyEventType) {
 	p.t.Helper()
-	if _, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Code: code}); err != nil {
+	if _, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Code: "ArrowUp"}); err != nil {
 		p.t.Fatal(err)
 	}
 }
@@ -62,9 +62,9 @@ func TestTwoBrowsersSeeEachOtherMoveAndChatAndMarkupStaysText(t *testing.T) {
 	ann.awaitText("near", markup)
 	bob.awaitText("near", "Ann")
 
-	ann.key("keyDown", "ArrowUp")
+	ann.arrowUp("keyDown")
 	bob.await("%s.y > 505", named("Ann"))
-	ann.key("keyUp", "ArrowUp")
+	ann.arrowUp("keyUp")
 	stopped := eval[float64](ann, "stage.paint(performance.now() + 10), stage.followed.y")
 	bob.await("Math.abs(%[1]s.y - %[2]v) < 0.5 && Math.abs(%[1]s.x - 500) < 0.5", named("Ann"), stopped)
 
@@ -97,7 +97,7 @@ func TestClosingThePageInMidWalkStopsTheAvatar(t *testing.T) {
 	watcher := open(t, daemon.url)
 	const speed = `fetch("v1/state").then((answer) => answer.json()).then(({velocity}) => velocity.y)`
 	walker.awaitText("summary", "at (500, 500)")
-	walker.key("keyDown", "ArrowUp")
+	walker.arrowUp("keyDown")
 	if !eventually(func() bool { return eval[float64](watcher, speed) > 0 }) {
 		t.Fatal("the avatar never set off")
 	}
@@ -114,7 +114,7 @@ func TestAPageThatMayOnlyWatchSaysWhyItCannotMove(t *testing.T) {
 	daemon := quon(t, "node --mobility none --traffic none --position 500,500 --listen 127.0.0.1:0 --token browser-test-token")
 	p := open(t, asAnotherHost(t, daemon.url))
 	p.awaitText("summary", "at (500, 500)")
-	p.key("keyDown", "ArrowUp")
+	p.arrowUp("keyDown")
 	p.awaitText("warnings", "Cannot move: the token is missing or wrong")
 	p.await("Math.abs(stage.followed.y - 500) < 0.01")
 }
