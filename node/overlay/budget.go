@@ -23,8 +23,10 @@ type budget struct {
 }
 
 func (b *budget) begin() {
-	b.rate = float64(b.config.UploadBudget) * b.RefillShare
-	b.burst = float64(b.config.UploadBudget) * b.BurstShare
+	whole := float64(b.config.UploadBudget)
+	b.burst = whole * b.BurstShare
+	// A handshake starts on the last token, so a small budget must keep one back.
+	b.rate = min(whole*b.RefillShare, max(whole-b.burst-protocol.HandshakeShare, 1)) // 0 would mean no limit
 	b.tokens = b.burst
 	b.refilled = b.now
 }
