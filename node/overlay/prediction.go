@@ -45,8 +45,12 @@ func (u *predictedUpdates) coast() { u.avatar.course = u.avatar.motion.Vel }
 func (u *predictedUpdates) announce() {
 	heading := u.avatar.heading()
 	for _, p := range u.table.linked {
-		if p.isConfirmed() && u.now-p.lastSent.at >= u.CorrectionGap && u.isOff(p, heading) && u.budget.affords(p.dist/u.aoi) {
+		switch {
+		case !p.isConfirmed():
+		case u.now-p.lastSent.at >= u.CorrectionGap && u.isOff(p, heading) && u.budget.affords(p.dist/u.aoi):
 			u.correct(p)
+		case p.inView():
+			u.watch(p) // any message may be the one that tells of the turn
 		}
 	}
 }
@@ -68,9 +72,17 @@ func (u *predictedUpdates) isOff(p *peer, heading geom.Motion) bool {
 }
 
 func (u *predictedUpdates) correct(p *peer) {
-	_, p.watch.lost = p.conn.link.Quality()
-	p.watch.until = u.now + u.LossWatch
+	p.watch = lossWatch{}
+	u.watch(p)
 	u.sender.sendUpdate(p)
+}
+
+// watch has a loss in the near future repaired. A watch that is running keeps its count.
+func (u *predictedUpdates) watch(p *peer) {
+	if u.now >= p.watch.until {
+		_, p.watch.lost = p.conn.link.Quality()
+	}
+	p.watch.until = u.now + u.LossWatch
 }
 
 func (u *predictedUpdates) lostCorrection(p *peer) bool {

@@ -174,3 +174,16 @@ func TestWithoutPredictionAnUnusedLinkGetsNoPositions(t *testing.T) {
 		}
 	}
 }
+
+func TestATurnThatRodeOnAnotherMessageIsRepeatedAfterALossToo(t *testing.T) {
+	s, e := watched(t, standing(10, 0), 0)
+	s.o.sender.sendUpdate(e.peer())
+	if got := e.during(func() { s.steer(5, 0) }); len(got) != 0 {
+		t.Fatal("the turn had a message of its own")
+	}
+	s.o.sender.sendUpdate(e.peer())
+	e.lost++
+	if got := e.during(s.step); len(got) != 1 {
+		t.Errorf("%d repeats", len(got))
+	}
+}
